@@ -1,4 +1,4 @@
-"""The dashboard in English and Chinese. As in gettext, a label's English is its key in `chinese.toml`."""
+"""The dashboard in English and Chinese. As in gettext, a label's English is its key in the files of `chinese/`."""
 
 import re
 import tomllib
@@ -13,9 +13,11 @@ from bloomcrawl.monitor.health.state_names import STATE_NAMES
 from bloomcrawl.reasons import Language, Reason
 
 COOKIE = "bloomcrawl-language"
-CHINESE: dict[str, str] = STATE_NAMES["zh"] | tomllib.loads(
-    files(__package__).joinpath("chinese.toml").read_text("utf-8")
-)
+CHINESE: dict[str, str] = STATE_NAMES["zh"] | {
+    english: chinese
+    for file in files(__package__).joinpath("chinese").iterdir()
+    for english, chinese in tomllib.loads(file.read_text("utf-8")).items()
+}
 
 _ACCEPTED = re.compile(r"(?:^|,)\s*(en|zh)(?:-[\w-]+)?\s*(?:;\s*q=([01](?:\.\d*)?))?\s*(?=,|$)", re.IGNORECASE)
 
