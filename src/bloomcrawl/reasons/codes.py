@@ -339,6 +339,8 @@ class Code(Enum):
     AT_TOTAL = ("the total", "达到总数")
     AT_CAP = ("the cap", "达到结果上限")
     AT_QUIET_PAGES = ("quiet pages", "连续多页无新公告")
+    AT_UNCHANGED = ("an unchanged first page", "第一页没有变化")
+    AT_NOT_MODIFIED = ("a 304", "站点答复未修改（304）")
     AT_KNOWN_ROWS = ("known rows at max_pages", "在 max_pages 处遇到已知公告")
     AT_END_CONDITION = ("the end condition", "满足结束条件")
     AT_ONLY_PAGE = ("the only page", "只有一页")
