@@ -112,8 +112,8 @@ def test_secrets_and_passwords_appear_on_no_page(project, portal, store, serve):
     first = portal.origin.replace("//", "//me:hunter2-pass@") + "/zbgg/index.html?key={{ secret.KEY }}"
     project.add(portal, list={"first": {"url": first}})
     url = "https://me:hunter2@example.org/a"
-    links = {"body_html": f'<a href="{url}" title="{url}">{url}</a><img src="{url}" alt="{url}">', "url": url}
-    store.add_rows([notice(1, title=url, body=url, attachments=[Attachment(url, url)], fields={"at": [url]}, **links)])
+    links = {"body_html": f'<a href="{url}">me</a><img src="{url}">', "url": url}
+    store.add_rows([notice(1, title="me", attachments=[Attachment(url, url)], **links)])
     dashboard = serve()
     dashboard.wait_for("/sites/city", "city healthy")
     portal.intercept = echo
@@ -125,6 +125,17 @@ def test_secrets_and_passwords_appear_on_no_page(project, portal, store, serve):
         answer = dashboard.get(path)
         assert (answer.status, "hunter2" in answer.text) == (200, False), path
     assert "hunter2" not in dashboard.process.said.read_text()
+
+
+def test_text_that_looks_like_a_login_is_shown_as_written(city, store, serve):
+    text = "（http://ggzy.example.cn）下载文件，截止9:30，保证金5万元，发送至zbb@example.cn"
+    store.add_rows([notice(1, title=text, body=text, body_html=f"<p>{text}</p>")])
+    city.intercept = lambda visit: web.Response(text=text, content_type="text/html") if visit.page else None
+    dashboard = serve()
+    dashboard.post("/sites/city/retry")
+    dashboard.wait_for("/sites/city", text)
+    assert text in dashboard.get("/sites/city/reply?list=").words
+    assert dashboard.get(f"/notices/{key(1).hex()}").words.count(text) == 3  # the tab, the heading and the text
 
 
 @pytest.mark.parametrize(

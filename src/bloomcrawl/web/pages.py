@@ -7,11 +7,10 @@ from urllib.parse import quote, urlencode
 
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from multidict import MultiDict
 
 from bloomcrawl.alerts.fact_text import amount_text, deadline_text, is_open
-from bloomcrawl.logins import without_passwords
+from bloomcrawl.logins import without_logins
 from bloomcrawl.store.storable import storable_text
 from bloomcrawl.web.language import COOKIE, chosen_language, language_of
 from bloomcrawl.web.scraped import beginning, body_of, excerpt, link_target, marked
@@ -44,6 +43,7 @@ class Pages:
             "link_target": link_target,
             "marked": marked,
             "number": "{:,}".format,
+            "without_logins": without_logins,
         }
 
     def render(
@@ -72,7 +72,7 @@ def query_of(request: web.Request) -> MultiDict[str]:
 def address(path: str, query: Mapping[str, str], **changes: object) -> str:
     """A change to None removes a value."""
     kept = [(name, value) for name, value in query.items() if name not in changes]
-    values = [(name, without_passwords(str(value))) for name, value in (*kept, *changes.items()) if value]
+    values = [(name, str(value)) for name, value in (*kept, *changes.items()) if value]
     return f"{path}?{urlencode(values)}" if values else path or "?"
 
 
@@ -91,7 +91,4 @@ def bars(counts: Sequence[int]) -> str:
 
 
 def _shown(value: object) -> object:
-    """Everything that a template prints passes through here."""
-    if value is None:
-        return ""
-    return value if isinstance(value, Markup | int) else without_passwords(str(value))
+    return "" if value is None else value
