@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.crawl.contenders import CONTENDERS, install_peers
 from benchmarks.crawl.nginx import SERVINGS
+from benchmarks.crawl.pages import read_texts
 from benchmarks.crawl.report import markdown
 from benchmarks.crawl.runs import HOSTS, first_pass, unchanged_passes
 from benchmarks.crawl.timing import RunFailed
@@ -26,6 +27,9 @@ def read_options():
     )
     parser.add_argument("--notices", type=int, default=10_000)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--texts", type=Path, metavar="FILE", help="your own notices, as JSON Lines with a title and a text"
+    )
     parser.add_argument("--preload", type=int, default=0, metavar="KEYS", help="the size of the preloaded store")
     parser.add_argument("--unchanged", type=int, default=0, metavar="SITES", help="time a pass over unchanged sites")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every run's figures here")
@@ -36,6 +40,11 @@ def read_options():
     options.names = options.names or default_names(options)
     if options.notices < HOSTS or options.repeats < 1:
         parser.error(f"at least {HOSTS} notices and one repeat are needed")
+    if options.texts:
+        try:
+            read_texts(options.texts)
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot read {options.texts}: {error}")
     for name in options.names:
         contender, serving = split(name)
         if contender is None or serving not in SERVINGS:

@@ -13,7 +13,7 @@ def faults(records: Iterable[dict], corpus: Corpus, origins: list[str], selector
         match = re.search(r"_(\d+)\.html$", record["url"])
         if match and (number := int(match[1])) in missing:
             missing.remove(number)
-            if wrong := _wrong_parts(record, posting(number), origins[number % corpus.hosts], selectors):
+            if wrong := _wrong_parts(record, posting(number, corpus.texts), origins[number % corpus.hosts], selectors):
                 found.append(f"{record['url']}: wrong {', '.join(wrong)}")
         else:
             found.append(f"{record['url']}: repeated or unknown")
@@ -23,20 +23,21 @@ def faults(records: Iterable[dict], corpus: Corpus, origins: list[str], selector
 def _wrong_parts(record, source, origin, selectors):
     # Libraries lay text out differently, so white space is not compared.
     body = "".join((record["body"] or "").split())
-    cells = [cell for row in source.table for cell in row]
+    parts = ["".join(part.split()) for part in source.parts]
     right = {
         "url": record["url"] == origin + notice_path(source),
         "title": record["title"] == source.title,
         "published": record["published"] == source.day.isoformat(),
     }
     if selectors:
+        html = source.html
         files = [f"附件：{name}" for name, _ in source.files]
-        right["body"] = body == "".join([*source.paragraphs, *cells, *files])
-        right["body_html"] = "<table" in (record["body_html"] or "")
+        right["body"] = body == "".join([*parts, *files])
+        right["body_html"] = all((record["body_html"] or "").count(tag) == html.count(tag) for tag in ("<td", "</p>"))
         right["attachments"] = record["attachments"] == [
             {"name": name, "url": origin + path} for name, path in source.files
         ]
     else:
         # Where a body ends is a matter of taste. It must hold the whole text, and not the sidebar.
-        right["body"] = all(part in body for part in (*source.paragraphs, *cells)) and "最新动态" not in body
+        right["body"] = all(part in body for part in parts) and "最新动态" not in body
     return [name for name, is_right in right.items() if not is_right]

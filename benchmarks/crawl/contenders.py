@@ -61,6 +61,10 @@ CONTENDERS = {
     "bloomcrawl-redis-5ms": Contender("bloomcrawl on Redis 5 ms away", redis=True, latency=0.005),
     "bloomcrawl-auto": Contender("bloomcrawl, no detail selectors", selectors=False),
     "bloomcrawl-no-facts": Contender("bloomcrawl, tender: false", tender=False),
+    "bloomcrawl-auto-no-facts": Contender(
+        "bloomcrawl, no detail selectors, tender: false", selectors=False, tender=False
+    ),
+    "bloomcrawl-redis-no-facts": Contender("bloomcrawl on Redis, tender: false", redis=True, tender=False),
     "bloomcrawl-2": Contender("bloomcrawl, two workers", options=("--workers", "2")),
     "bloomcrawl-redis-2": Contender("bloomcrawl on Redis, two workers", options=("--workers", "2"), redis=True),
     "bloomcrawl-preloaded": Contender("bloomcrawl, preloaded store", preloaded=True),

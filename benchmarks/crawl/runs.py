@@ -23,7 +23,7 @@ _UNCHANGED_PAGES = 4
 
 
 def first_pass(contender: Contender, serving: str, options: Namespace) -> dict:
-    corpus = Corpus(options.notices, HOSTS)
+    corpus = Corpus(options.notices, HOSTS, texts=options.texts)
     with ExitStack() as stack:
         server = stack.enter_context(serve(corpus, serving, options.work))
         folder, store, command = _prepare(stack, contender, server.origins, options)
