@@ -136,7 +136,7 @@ def test_a_crawl_does_without_a_filter_that_has_no_room(project, own_redis, port
 
 
 async def test_an_interrupted_filling_goes_on_where_it_stopped(project, redis_url, portal, monkeypatch):
-    monkeypatch.setattr("bloomcrawl.store.notice_store._KEY_BATCH", 10)
+    monkeypatch.setattr("bloomcrawl.store.notice_reads._KEY_BATCH", 10)
     project.add(portal)
     await asyncio.to_thread(project.crawl)
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bloomcrawl.linking.projects import MOST_MEMBERS, NEIGHBOURS
 from bloomcrawl.notice import Attachment, Tender
-from bloomcrawl.store import notice_store, open_store
+from bloomcrawl.store import notice_reads, open_store
 from bloomcrawl.store.contract import DetailResult, FactFilter, Selection
 from bloomcrawl.store.copy import copy_store
 from bloomcrawl.store.sql.view import SqlView
@@ -123,7 +123,7 @@ def test_links_follow_revise_amend_reopen_and_forget(any_store):
 
 
 def test_the_order_of_listing_is_not_changed_by_new_links(any_store, monkeypatch):
-    monkeypatch.setattr(notice_store, "_NOTICE_BATCH", 1)
+    monkeypatch.setattr(notice_reads, "NOTICE_BATCH", 1)
     any_store.add_rows([listing(9), STORY[0], STORY[7], STORY[8]])
     through = any_store.cursor()
     any_store.add_rows([STORY[3]])
@@ -132,7 +132,7 @@ def test_the_order_of_listing_is_not_changed_by_new_links(any_store, monkeypatch
 
 
 def test_forget_takes_the_notices_that_it_relinks_on_the_way(store, monkeypatch):
-    monkeypatch.setattr(notice_store, "_NOTICE_BATCH", 1)
+    monkeypatch.setattr(notice_reads, "NOTICE_BATCH", 1)
     store.add_rows(STORY)
     assert (store.forget(Selection()), numbers(store)) == (len(STORY), [])
 

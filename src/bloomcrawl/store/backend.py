@@ -12,8 +12,9 @@ from msgspec import Struct, field
 
 from bloomcrawl.errors import BadInput, BloomcrawlError
 from bloomcrawl.linking.projects import Linked
+from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Row
-from bloomcrawl.store.contract import Key, Known, Record, Selection, State
+from bloomcrawl.store.contract import Content, Key, Known, Record, Selection, State
 
 T = TypeVar("T")
 
@@ -38,6 +39,9 @@ class Item(Struct):
     failures: int = 0
     due_round: int = 0
     links: Linked | None = None  # of a complete notice whose row has facts
+    # Only of a complete notice that is on its way in. Then `row` is the head of its prepared row.
+    content: Content | None = None
+    traits: Traits | None = None
 
     @property
     def day(self) -> str:

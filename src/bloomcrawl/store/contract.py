@@ -10,6 +10,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Notice, Row, Tender
 
 Key = bytes  # 16 bytes
@@ -36,6 +37,28 @@ class ListedRow(Struct, frozen=True):
     backfill: bool  # found by a first round or by `--history`, so it sends no alert
 
 
+class Content(Struct, frozen=True, array_like=True, gc=False):
+    """The long parts of a row in UTF-8, as a database takes them."""
+
+    attachments: bytes  # JSON
+    fields: bytes  # JSON
+    body: bytes | None
+    body_html: bytes | None
+
+
+class PreparedRow(Struct, frozen=True, array_like=True, gc=False):
+    """A finished row, after all the work of storing it that needs no database. Make one with `storable.prepare_row`.
+
+    Any process may make it and send it as MessagePack, which it always survives unchanged, even where the row would
+    not. The process that saves it then passes the text to a SQL database without decoding it.
+    `storable.restore_row` gives the row back, as the store would return it.
+    """
+
+    head: Row  # the row without its content
+    content: Content
+    traits: Traits | None  # if the row has facts
+
+
 class DetailResult(Struct, frozen=True):
     """A fetched or failed detail. The notice keeps the site, `first_seen` and `backfill` of its listed row."""
 
@@ -44,6 +67,7 @@ class DetailResult(Struct, frozen=True):
     failure: str | None = None
     failures: int = 0  # rounds in which it failed, this one included
     due_round: int = 0  # the site's round in which to try again
+    prepared: PreparedRow | None = None  # if given, it is stored and `row` is not read
 
 
 class MissingDetail(Struct, frozen=True):

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from bloomcrawl.linking.pairs import relation
 from bloomcrawl.linking.projects import NEIGHBOURS, Linked, link_projects
-from bloomcrawl.linking.traits import read_traits
+from bloomcrawl.linking.traits import with_listing
 from bloomcrawl.store.backend import Change, Item, View
 from bloomcrawl.store.contract import Key, Selection, State
+from bloomcrawl.store.storable import traits_of
 
 
 def add_links(view: View, change: Change, renews_cursors: bool = True) -> None:
@@ -47,10 +48,10 @@ def _with_traits(item: Item, before: Linked | None) -> Linked | None:
     """Sets the item's links. They stay the same object if nothing that is compared has changed."""
     if item.row.tender and item.state is not State.COMPLETE:
         item.row = replace(item.row, tender=None)
-    if not item.row.tender:
+    if not (traits := item.traits or traits_of(item.row)):
         item.links = None
         return None
-    traits = read_traits(item.site, item.day, item.first_seen, item.row, item.row.tender)
+    traits = with_listing(traits, item.site, item.day, item.first_seen)
     if before and before.traits == traits:
         item.links = before
     else:

@@ -6,12 +6,12 @@ from hashlib import blake2b
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Attachment, Row, Tender
 from bloomcrawl.store.backend import StoreBackend
-from bloomcrawl.store.contract import Key, Record
+from bloomcrawl.store.contract import Content, Key, PreparedRow, Record
 
 _LARGEST_ROW = 2 << 20
 _PART_BYTES = 1 << 20  # small enough to be copied to any usual server
@@ -28,6 +28,56 @@ pack = msgspec.msgpack.Encoder().encode
 encode_json = msgspec.json.Encoder().encode
 unpack_traits = msgspec.msgpack.Decoder(Traits).decode
 decode_row = msgspec.json.Decoder(Row).decode
+decode_attachments = msgspec.json.Decoder(list[Attachment]).decode
+
+
+def prepare_row(row: Row) -> PreparedRow:
+    """See `PreparedRow`."""
+    try:
+        head, content = _split(row)
+        is_clean = b"\\u0000" not in encode_json(head) and not any(
+            text and 0 in text for text in (content.body, content.body_html)
+        )
+    except UnicodeEncodeError:
+        is_clean = False
+    if not is_clean:
+        row = cleaned_row(row)
+        head, content = _split(row)
+    return PreparedRow(head, content, traits_of(row))
+
+
+def restore_row(head: Row, content: Content | None) -> Row:
+    if content is None:
+        return head
+    return replace(
+        head,
+        attachments=decode_attachments(content.attachments),
+        fields=msgspec.json.decode(content.fields),
+        body=None if content.body is None else content.body.decode(),
+        body_html=None if content.body_html is None else content.body_html.decode(),
+    )
+
+
+def encode_content(row: Row) -> Content:
+    body, html = row.body, row.body_html
+    return Content(
+        encode_json(row.attachments),
+        encode_json(row.fields),
+        None if body is None else body.encode(),
+        None if html is None else html.encode(),
+    )
+
+
+def traits_of(row: Row) -> Traits | None:
+    if not row.tender:
+        return None
+    from bloomcrawl.linking.trait_reader import read_traits  # its patterns take long to compile
+
+    return read_traits(row, row.tender)
+
+
+def _split(row: Row) -> tuple[Row, Content]:
+    return Row(id=row.id, url=row.url, title=row.title, published=row.published, tender=row.tender), encode_content(row)
 
 
 def storable_text(text: str) -> str:
@@ -53,6 +103,16 @@ def storable_facts(tender: Tender | None) -> Tender | None:
 
 def _short(text: str) -> str:
     return storable_text(text[:_LONGEST_FACT])
+
+
+def fitted(backend: StoreBackend, key: Key, prepared: PreparedRow) -> PreparedRow:
+    """The prepared row itself, unless it must be stored in parts."""
+    size = len(encode_json(prepared.head)) + sum(map(len, filter(None, astuple(prepared.content))))
+    if _surely_fits(size, min(_LARGEST_ROW, backend.largest_value)):
+        return prepared
+    row = restore_row(prepared.head, prepared.content)
+    stored = storable_row(backend, key, row)
+    return prepare_row(stored) if _DIGEST_FIELD in stored.fields else prepared
 
 
 def storable_row(backend: StoreBackend, key: Key, row: Row) -> Row:
@@ -100,14 +160,16 @@ def _texts_of(row: Row) -> dict[str, str]:
     return {name: text for name in _TEXTS if (text := getattr(row, name))}
 
 
+def _surely_fits(size: int, largest: int) -> bool:
+    return size <= largest // 6  # JSON can make six bytes of one
+
+
 def _is_ordinary(row: Row, largest: int) -> bool:
     try:
-        size = len(pack(row))  # nearly free: each string keeps the UTF-8 that the driver asks for next
+        size = len(pack(row))
     except (UnicodeEncodeError, OverflowError):
         return False
-    if size > largest // 6:  # JSON can make six bytes of one
-        return False
-    return not (
+    return _surely_fits(size, largest) and not (
         "\0" in f"{row.id}{row.url}{row.title}{row.published}"
         or (row.tender and b"\\u0000" in encode_json(row.tender))
         or "\0" in (row.body or "")

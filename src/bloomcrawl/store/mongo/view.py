@@ -14,7 +14,7 @@ from bloomcrawl.notice import Row
 from bloomcrawl.store.backend import Item, SiteCounts, Version, split_keys, timestamp
 from bloomcrawl.store.contract import FactFilter, Key, Known, Record, Selection, State
 from bloomcrawl.store.mongo.journal import Document, Journal
-from bloomcrawl.store.storable import IN_PARTS, decode_row, encode_json, pack, unpack_traits
+from bloomcrawl.store.storable import IN_PARTS, decode_row, encode_json, pack, restore_row, unpack_traits
 
 _KEY_INDEX = ["_id", "listed", "state"]  # answers a lookup without reading a document
 _IS_MISSING = {"owed": True}  # the stored name for a missing detail
@@ -36,12 +36,13 @@ INDEXES = {
 
 
 def to_document(item: Item) -> Document:
-    document = asdict(item) | asdict(item.row)
-    del document["key"], document["row"]
+    row = restore_row(item.row, item.content)
+    document = asdict(item) | asdict(row)
+    del document["key"], document["row"], document["content"], document["traits"]
     return document | {
-        "attachments": msgspec.to_builtins(item.row.attachments),
-        "fields": encode_json(item.row.fields).decode(),  # BSON has no room for every JSON name and number
-        "tender": msgspec.to_builtins(item.row.tender),
+        "attachments": msgspec.to_builtins(row.attachments),
+        "fields": encode_json(row.fields).decode(),  # BSON has no room for every JSON name and number
+        "tender": msgspec.to_builtins(row.tender),
         "links": item.links and asdict(item.links) | {"traits": pack(item.links.traits)},
         "day": item.day,
         "owed": item.state is not State.COMPLETE,

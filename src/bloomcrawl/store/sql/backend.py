@@ -28,7 +28,7 @@ from bloomcrawl.store.sql.schema import (
 )
 from bloomcrawl.store.sql.statements import StatementRunner
 from bloomcrawl.store.sql.view import SqlView, among
-from bloomcrawl.store.storable import encode_json, pack
+from bloomcrawl.store.storable import encode_json, pack, restore_row
 
 T = TypeVar("T")
 
@@ -163,12 +163,12 @@ def _upsert_counts(insert: Any, table: Table, is_mysql: bool) -> ClauseElement:
 
 
 def _missing_columns(item: Item) -> tuple[Any, ...]:
-    key, listed, site, first_seen, backfill, _, row, cursor, _, failure, failures, due_round, _ = astuple(item)
+    key, listed, site, first_seen, backfill, _, row, cursor, _, failure, failures, due_round, *_ = astuple(item)
     return listed, key, site, first_seen, backfill, cursor, failure, failures, due_round, row.url, encode_json(row)
 
 
 def _notice_columns(item: Item) -> tuple[Any, ...]:
-    key, listed, site, first_seen, backfill, state, row, cursor, revision, _, _, _, _ = astuple(item)
+    key, listed, site, first_seen, backfill, state, row, cursor, revision, *_ = astuple(item)
     head = cursor, listed, key, site, item.day, first_seen, backfill, state is State.COMPLETE, revision
     return *head, row.id, row.url, row.title, row.published
 
@@ -188,5 +188,5 @@ def _has_same_text(old: Item, new: Item) -> bool:
 
 
 def _body_columns(item: Item) -> tuple[Any, ...]:
-    row = item.row
+    row = restore_row(item.row, item.content)
     return item.cursor, encode_json(row.attachments).decode(), encode_json(row.fields).decode(), row.body, row.body_html
