@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.crawl.contenders import CONTENDERS, install_peers
+from benchmarks.crawl.contenders import CONTENDERS
 from benchmarks.crawl.nginx import SERVINGS
 from benchmarks.crawl.pages import read_texts
 from benchmarks.crawl.report import markdown
@@ -34,7 +34,7 @@ def read_options():
     parser.add_argument("--unchanged", type=int, default=0, metavar="SITES", help="time a pass over unchanged sites")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every run's figures here")
     parser.add_argument("--work", type=Path, default=scratch / "bloomcrawl-benchmark", help="pages and stores")
-    parser.add_argument("--peers", type=Path, default=scratch / "peers", help="the peers' virtual environment")
+    parser.add_argument("--peers", type=Path, default=scratch / "peers", help="where the peers are installed")
     options = parser.parse_args()
     options.work, options.peers = options.work.resolve(), options.peers.resolve()
     options.names = options.names or default_names(options)
@@ -98,8 +98,8 @@ def main():
     options = read_options()
     options.work.mkdir(parents=True, exist_ok=True)
     entries = {name: new_entry(name, options) for name in options.names}
-    if any(entry["peer"] for entry in entries.values()):
-        install_peers(options.peers)
+    for name in entries:
+        split(name)[0].install(options.peers)
     results = {
         "machine": f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}; "
         f"medians of {options.repeats}",

@@ -20,10 +20,13 @@ def faults(records: Iterable[dict], corpus: Corpus, origins: list[str], selector
     return found + [f"notice {number}: missing" for number in sorted(missing)]
 
 
+def _printed(text):
+    """Libraries lay text out differently, so white space and characters of no width are not compared."""
+    return re.sub(r"[\s\u200b\ufeff]+", "", text)
+
+
 def _wrong_parts(record, source, origin, selectors):
-    # Libraries lay text out differently, so white space is not compared.
-    body = "".join((record["body"] or "").split())
-    parts = ["".join(part.split()) for part in source.parts]
+    body, parts = _printed(record["body"] or ""), list(map(_printed, source.parts))
     right = {
         "url": record["url"] == origin + notice_path(source),
         "title": record["title"] == source.title,

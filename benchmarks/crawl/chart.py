@@ -23,7 +23,7 @@ text { font: 14px system-ui, sans-serif; fill: #1f2328 }
 def chart(results: dict, names: list[str]) -> str:
     entries, notices = results["first_pass"], results["notices"]
     rates = {name: notices / medians(entries[name])["wall"] for name in names}
-    title = f"Notices a second: {notices:,} pages of 20 KB on loopback, start-up included"
+    title = f"Notices a second: {notices:,} tender pages on loopback, start-up included"
     left = round(24 + LETTER * max(len(entries[name]["label"]) for name in names))
     width = left + LONGEST_BAR + 80
     height, bars = TOP + ROW * len(rates) + 8, []

@@ -1,6 +1,8 @@
 """Who takes part, how each is started, and where its notices end up."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -15,6 +17,7 @@ from benchmarks.crawl.pages import list_path
 
 HERE = Path(__file__).parent
 STORE = "bloomcrawl.db"
+_DEBIAN_GOPATH = Path("/usr/share/gocode")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,27 @@ class Contender:
     preloaded: bool = False
     postgresql: bool = False
 
+    @property
+    def is_go(self) -> bool:
+        return bool(self.script and self.script.endswith(".go"))
+
+    def install(self, peers: Path) -> None:
+        if self.is_go:
+            _build_go(self.script, peers)
+        elif self.script:
+            install_peers(peers)
+
     def prepare(self, folder: Path, origins: list[str], peers: Path, redis_url: str | None, store: str = STORE) -> list:
         """Write what the contender needs into its folder, and return its command."""
         options = [*self.options, *(["--redis", redis_url] if redis_url else [])]
         if self.script:
             first_pages = [origin + list_path(1) for origin in origins]
-            return [peers / "bin/python", HERE / "peers" / self.script, *options, *first_pages]
+            program = (
+                [_go_program(self.script, peers)]
+                if self.is_go
+                else [peers / "bin/python", HERE / "peers" / self.script]
+            )
+            return [*program, *options, *first_pages]
         (folder / "sites").mkdir()
         for index, origin in enumerate(origins):
             site = SITE.format(url=origin + list_path(1)) + DETAIL * self.selectors
@@ -74,6 +92,7 @@ CONTENDERS = {
     "scrapy-redis": Contender("scrapy-redis with Bloom", "scrapy_crawl.py", redis=True),
     "crawlee": Contender("Crawlee", "crawlee_crawl.py"),
     "scrapling": Contender("Scrapling", "scrapling_crawl.py"),
+    "go": Contender("Go, net/http and goquery", "goquery_crawl.go"),
 }
 
 SITE = """\
@@ -97,6 +116,17 @@ detail:
 
 def _site_name(index):
     return f"site-{index:04}"
+
+
+def _go_program(script, peers):
+    return peers / "go" / Path(script).stem
+
+
+def _build_go(script, peers):
+    if not shutil.which("go") or not (_DEBIAN_GOPATH / "src/github.com/PuerkitoBio/goquery").exists():
+        raise SystemExit("Go or goquery is missing: install golang-go and golang-github-puerkitobio-goquery-dev")
+    env = os.environ | {"GO111MODULE": "off", "GOPATH": str(_DEBIAN_GOPATH), "CGO_ENABLED": "0"}
+    subprocess.run(["go", "build", "-o", _go_program(script, peers), HERE / "peers" / script], env=env, check=True)
 
 
 def install_peers(peers: Path) -> None:
