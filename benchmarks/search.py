@@ -21,7 +21,8 @@ from pathlib import Path
 from bloomcrawl.demo.content import compose
 from bloomcrawl.notice import Row, Tender
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.index import Index, place
+from bloomcrawl.search.index import Index
+from bloomcrawl.search.order import start_of
 from bloomcrawl.search.query import search
 from bloomcrawl.store import Store, open_store
 from bloomcrawl.store.contract import ListedRow, Selection
@@ -123,7 +124,7 @@ def measure(index: Index, count: int) -> None:
     }
     for name, query in queries.items():
         report(name, index, query)
-    report("a page halfway down", index, Query("医院"), before=place(middle))
+    report("a page halfway down", index, Query("医院"), before=start_of(middle))
 
 
 def report(name: str, index: Index, query: Query, **options: int) -> None:

@@ -50,11 +50,16 @@ def iter_notices(
     """Stored notices in the order of their storing, in constant memory. Days are inclusive.
 
     `query` takes the other parameters of a search, such as `place="浙江"`, `min_budget=1_000_000` or `open=True`.
+    A wrong parameter or an unknown site raises `BadInput`.
     """
     names = None if sites is None else [sites] if isinstance(sites, str) else list(sites)
     wanted = Query.from_parameters(
         [("site", names), ("since", since), ("until", until), ("phrase", words), *with_one_choice(query).items()]
     )
     with closing(open_store(os.fspath(store), create=False)) as opened:
+        if wanted.sites:
+            from bloomcrawl.monitor.repair.actions import check_sites
+
+            check_sites(wanted.sites, opened.site_names())
         if names != []:
             yield from (entry.notice for entry in scan(opened, wanted))

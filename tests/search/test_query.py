@@ -7,13 +7,16 @@ from datetime import date
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
+import yaml
 
 from bloomcrawl import iter_notices
+from bloomcrawl.alerts.rules import Rule, RuleSpec
 from bloomcrawl.errors import BadInput
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.expressions import match_expression
+from bloomcrawl.search.faults import WrongQuery
 from bloomcrawl.search.index import Index
-from bloomcrawl.search.query import every_match, places_of, search
+from bloomcrawl.search.order import positions_of
+from bloomcrawl.search.query import count_matches, every_match, search
 from bloomcrawl.search.selecting import scan, selects
 from bloomcrawl.store import open_store
 from bloomcrawl.store.contract import Selection
@@ -22,6 +25,7 @@ from tests.support.tender_samples import tender
 
 HANGZHOU = {"province": "浙江", "city": "杭州市"}
 SCHOOL = {"name": "青澜中学校园软件采购项目", "project_number": "QL-2026-0001", "buyer": "青澜中学"}
+FIELDS = {"code": "浙财采〔2026〕ＺＸ-７７号", "lots": [{"number": 880123, "open": True}], "column": "通知栏目"}
 NOTICES = [
     tender(0, **HANGZHOU),
     tender(1, "b", body="含机房改造 data centre", **HANGZHOU),
@@ -30,7 +34,7 @@ NOTICES = [
     tender(4, province="湖南", city="长沙市", budget=1_000_000, **SCHOOL),
     tender(5, "b", "award", day=9, winners=["甲公司", "Ｎｏｒｔｈ 科技有限公司"], **SCHOOL),
     tender(6, name="浙江某卫生院食堂", project_number="W-1", buyer="某卫生院", budget=999_999.99, province="浙江"),
-    notice(7, body="医院 信息化 -食堂 a|b", published="2026-03-02"),
+    notice(7, body="医院 信息化 -食堂 a|b", published="2026-03-02", fields=FIELDS),
 ]
 QUESTION = {"any": ["医院,卫生院", "信息化，软件"], "place": "浙江省", "min_budget": "100万", "open": 1, "no_copies": 1}
 ANSWERS = [
@@ -39,6 +43,9 @@ ANSWERS = [
     (QUESTION | {"related": True}, [0, 3]),
     ({"q": "医院 信息化"}, [0, 1, 2, 3, 7]),
     ({"q": "-食堂 a|b"}, [7]),
+    ({"q": "浙财采〔2026〕zx-77号 食堂"}, [7]),
+    ({"any": "880123,鲸", "exclude": "880123"}, [7]),
+    ({"any": "栏目,浙财采,true,lots"}, []),
     ({"phrase": "data centre"}, [1]),
     ({"phrase": "centre data"}, []),
     ({"any": "软件 食堂"}, [4, 5, 6, 7]),
@@ -90,8 +97,12 @@ def test_every_way_gives_the_same_answer(any_store, store_location, tmp_path, ha
         assert keys(entry.notice for entry in scan(store, query)) == wanted, parameters
         assert keys(every_match(index, query)) == wanted, parameters
         assert keys(entry.notice for entry in entries if selects(store, query, entry)) == wanted, parameters
-        if not query.related:
-            assert keys(entry.notice for entry in search(index, query).entries) == wanted, parameters
+        hits = search(index, query).hits
+        shown = [entry for hit in hits for each in (hit, *hit.related) for entry in (each.entry, *each.copies)]
+        assert keys(entry.notice for entry in shown) == wanted, parameters
+        assert count_matches(index, query) == (len(hits), True), parameters
+        rule = Rule("mine", RuleSpec(**yaml.safe_load(query.rule_yaml("mine"))["rules"]["mine"]))
+        assert keys(entry.notice for entry in scan(store, rule.query)) == wanted, parameters
     assert keys(iter_notices(store_location, **QUESTION)) == [key(0).hex()]
 
 
@@ -130,7 +141,7 @@ def test_the_index_is_exact_for_ranges_and_never_excludes_too_much(store, tmp_pa
         word = "".join(dice.choices(dice.choice(["招标公", "ab", "招ab"]), k=dice.randint(1, 4)))
         for query in Query(min_budget=low, max_budget=high), Query(exclude=[word]):
             with index.snapshot() as snapshot:
-                found = {key.hex() for _, key in snapshot.candidates(match_expression(query), places_of(query))}
+                found = {key.hex() for _, key in snapshot.candidates(query, positions_of(query))}
             wanted = {each.key for each in notices if query.matches(each)}
             assert found >= wanted if query.exclude else found == wanted, query
 
@@ -177,8 +188,15 @@ def test_a_place_is_read_as_typed(typed, provinces, cities):
     ],
 )
 def test_a_wrong_query_names_its_fault(parameters, cause):
-    with pytest.raises(BadInput, match=cause):
+    with pytest.raises(WrongQuery, match=cause) as raised:
         Query.from_parameters(parameters)
+    assert raised.value.text("zh").endswith("。")
+
+
+def test_an_unknown_site_in_python_is_an_error(store, project):
+    store.add_rows([notice(1, "hangzhou")])
+    with pytest.raises(BadInput, match="Did you mean hangzhou"):
+        list(iter_notices(project.store, site="hangzou"))
 
 
 def test_a_flat_list_in_python_is_one_choice(tmp_path):

@@ -12,13 +12,14 @@ from bloomcrawl.search import index as search_index
 from bloomcrawl.search import indexer
 from bloomcrawl.search import query as searching
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.expressions import match_expression
 from bloomcrawl.search.folding import fold
-from bloomcrawl.search.index import END, Index
-from bloomcrawl.search.query import every_match, places_of, search
+from bloomcrawl.search.index import Index
+from bloomcrawl.search.order import END, positions_of
+from bloomcrawl.search.query import count_matches, every_match, search
 from bloomcrawl.store import open_store
 from bloomcrawl.store.contract import Selection
 from tests.support.store_samples import failed, fetched, key, listing, notice, row
+from tests.support.tender_samples import tender
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_the_index_proposes_every_text_that_has_a_word_and_few_others(index):
         query = Query(text[start : start + dice.randint(1, 7)])
         expected = {key(n) for n, text in enumerate(texts) if all(word in fold(text) for word in query.words)}
         with index.snapshot() as snapshot:
-            keys = {key for _, key in snapshot.candidates(match_expression(query), places_of(query))}
+            keys = {key for _, key in snapshot.candidates(query, positions_of(query))}
         assert expected <= keys, query
         right, proposed = right + len(expected), proposed + len(keys)
     assert proposed < 1.05 * right
@@ -112,6 +113,54 @@ def test_pages_go_by_day_across_indexed_and_newer_notices(any_store, tmp_path):
     expected = [n for n in latest_first if n % 3 and n % 2 and 3 <= days[n].day <= 6]
     assert found(index, "医院", size=2, **filters) == expected
     assert sorted(map(number, every_match(index, Query("医院", **filters)))) == sorted(expected)
+
+
+@pytest.mark.parametrize("indexed_notices", [0, 4, 9])
+def test_pages_go_by_the_time_of_day_both_ways(index, indexed_notices):
+    times = ["T09:00:01", "", "T23:59:59+08:00", "T09:00:02", "T09:00:01", "T00:30"]
+    published = [f"2026-03-02{time}" for time in times] + ["9999-01-01", "0001-01-01", "2026-03-01T23:00"]
+    index.store.add_rows([notice(n, published=each) for n, each in enumerate(published)])
+    index.feed(indexed_notices)
+    index.store.add_version(key(0), row(0, published=published[0], body="A new text keeps the position"))
+    pages = [search(index, Query(), size=2)]
+    while pages[-1].more_before:
+        pages.append(search(index, Query(), pages[-1].more_before, size=2))
+    assert [number(entry.notice) for page in pages for entry in page.entries] == [6, 2, 3, 4, 0, 5, 1, 8, 7]
+    assert pages[0].more_after is None
+    assert [search(index, Query(), size=2, after=page.more_after) for page in pages[1:]] == pages[:-1]
+    assert found(index, since=date(3000, 1, 1)) + found(index, until=date(1000, 1, 1)) == [6, 7]
+
+
+@pytest.mark.parametrize(("related", "expected"), [(False, [[4], [3], [0, 2]]), (True, [[3], [0, 2, 4]])])
+def test_copies_and_projects_are_folded_across_pages(index, related, expected):
+    other = notice(3, published="2026-03-02")
+    index.store.add_rows([tender(0), tender(2, "b", day=3), other, tender(4, kind="correction", day=5)])
+    catch_up(index)
+    pages, before = [], END
+    while before:
+        results = search(index, Query(related=related), before, size=1)
+        (hit,), before = results.hits, results.more_before
+        pages.append([each.key for each in (hit.entry, *hit.copies, *(each.entry for each in hit.related))])
+    assert pages == [list(map(key, numbers)) for numbers in expected]
+
+
+def test_a_count_is_exact_up_to_its_bound_and_never_too_high(index, monkeypatch):
+    index.store.add_rows([notice(n) for n in range(12)])
+    catch_up(index)
+    index.store.forget(Selection(keys=[key(1), key(2)]))
+    index.store.add_version(key(3), row(3, body="新稿"))
+    assert count_matches(index, Query("公告"), most=10) == (10, True)
+    assert count_matches(index, Query("公告"), most=9) == (9, False)
+    index.store.add_rows([notice(20)])
+    monkeypatch.setattr(searching, "SCAN_SECONDS", -1)
+    assert count_matches(index, Query("公告")) == (10, False)
+
+
+def test_an_export_is_whole_just_after_the_index_is_damaged(index):
+    index.store.add_rows([notice(n, body="医院") for n in range(3)])
+    catch_up(index)
+    index.path.write_bytes(b"no database" * 999)
+    assert sorted(map(number, every_match(index, Query("医院")))) == [0, 1, 2]
 
 
 def test_revised_completed_and_forgotten_notices_are_right_before_and_after_indexing(index):

@@ -7,11 +7,21 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, get_args
 
-from bloomcrawl.errors import BadInput
 from bloomcrawl.notice import Notice, TenderKind
-from bloomcrawl.search.folding import HAN, LONGEST_WORD, fold, folded_text, literal_characters, words_in
+from bloomcrawl.search.faults import QueryFault, WrongQuery
+from bloomcrawl.search.folding import (
+    HAN,
+    LONGEST_WORD,
+    fold,
+    folded_codes,
+    folded_text,
+    is_code,
+    literal_characters,
+    words_in,
+)
 from bloomcrawl.store.contract import FactFilter, Selection
 
 MOST_VALUES = 2000  # in all lists of a query together
@@ -41,7 +51,10 @@ _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 @dataclass(frozen=True)
 class Query:
-    """A notice must meet every part that is given. `selecting` applies the parts that depend on other notices."""
+    """A notice must meet every part that is given. `selecting` applies the parts that depend on other notices.
+
+    A wrong part raises `WrongQuery`, which has its text in both languages.
+    """
 
     text: str = ""  # words between spaces, with no operators
     since: date | None = None
@@ -64,19 +77,17 @@ class Query:
 
     def __post_init__(self) -> None:
         if max(map(len, (self.text, self.buyer, self.winner))) > LONGEST_WORD:
-            raise BadInput(f"A search can have at most {LONGEST_WORD} characters.")
+            raise WrongQuery(QueryFault.TOO_LONG, most=LONGEST_WORD)
         if sum(map(len, (self.words, *self.alternatives, self.excluded, self.sites, self.places))) > MOST_VALUES:
-            raise BadInput(f"A search can have at most {MOST_VALUES:,} words, sites and places.")
+            raise WrongQuery(QueryFault.TOO_MANY, most=MOST_VALUES)
         if self.since and self.until and self.since > self.until:
-            raise BadInput(f"The first day, {self.since}, is after the last, {self.until}.")
+            raise WrongQuery(QueryFault.DAYS_REVERSED, since=self.since, until=self.until)
         if unknown := [kind for kind in self.kinds if kind not in get_args(TenderKind)]:
-            raise BadInput(f"{unknown[0]} is not a kind of notice. The kinds are: {', '.join(get_args(TenderKind))}.")
+            raise WrongQuery(QueryFault.NOT_A_KIND, text=unknown[0], known=", ".join(get_args(TenderKind)))
         if self.max_budget is not None and (self.min_budget or 0) > self.max_budget:
-            raise BadInput(
-                f"The lowest budget, {self.min_budget or 0:,.15g}, is above the highest, {self.max_budget:,.15g}."
-            )
+            raise WrongQuery(QueryFault.BUDGETS_REVERSED, lowest=self.min_budget or 0, highest=self.max_budget)
         if self.project and not re.fullmatch("[0-9a-f]{32}", self.project):
-            raise BadInput(f"{self.project} is not a project. Give the `project` or `key` of one of its notices.")
+            raise WrongQuery(QueryFault.NOT_A_PROJECT, text=self.project)
         _ = self.regions  # refuses an unknown place
 
     @classmethod
@@ -85,7 +96,7 @@ class Query:
         given: dict[str, list[str]] = {}
         for name, value in parameters.items() if isinstance(parameters, Mapping) else parameters:
             if name not in PARAMETERS:
-                raise BadInput(f"A search has no `{name}`. It has: {', '.join(PARAMETERS)}.")
+                raise WrongQuery(QueryFault.NO_PARAMETER, name=name, known=", ".join(PARAMETERS))
             values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
             given.setdefault(name, []).extend(_spelt(each) for each in values if each not in (None, ""))
         return cls(**{PARAMETERS[name]: _read(name, texts) for name, texts in given.items() if texts})
@@ -101,6 +112,25 @@ class Query:
             if each not in (None, "") and each is not False
         ]
 
+    def rule_mapping(self) -> dict[str, object]:
+        """The `query` of an alert rule that selects the same notices."""
+        mapping: dict[str, object] = {}
+        for name in dict(self.parameters()):
+            value = getattr(self, PARAMETERS[name])
+            if name == "any":
+                value = [_SEPARATORS.sub(" ", each).split() for each in value]
+            elif isinstance(value, float) and value.is_integer():
+                value = int(value)
+            mapping[name] = list(value) if name in _LISTS else value
+        return mapping
+
+    def rule_yaml(self, name: str = "my-search") -> str:
+        """An alerts file's `rules` with one rule, ready to paste."""
+        import yaml
+
+        rules = {"rules": {name: {"query": self.rule_mapping()}}}
+        return str(yaml.safe_dump(rules, allow_unicode=True, sort_keys=False, default_flow_style=None))
+
     @cached_property
     def words(self) -> list[str]:
         """Folded, like all words below. A shell does not split at the wide space that Chinese keyboards type."""
@@ -110,6 +140,15 @@ class Query:
     @cached_property
     def alternatives(self) -> list[list[str]]:
         return list(filter(None, map(_listed_words, self.any_of)))
+
+    @cached_property
+    def marked_words(self) -> list[str]:
+        """The words that can make a notice match. `marking` finds them in its text."""
+        return list(dict.fromkeys(chain(self.words, *self.alternatives)))
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        return frozenset(filter(is_code, self.marked_words))
 
     @cached_property
     def excluded(self) -> list[str]:
@@ -146,7 +185,9 @@ class Query:
             sites=self.sites or None,
             since=self.since,
             until=self.until,
-            words=literal_characters("".join(self.words))[:MOST_STORE_CHARACTERS],
+            words=literal_characters("".join(word for word in self.words if word not in self.codes))[
+                :MOST_STORE_CHARACTERS
+            ],
             facts=facts if self.asks_for_facts else None,
             after=after,
         )
@@ -159,7 +200,7 @@ class Query:
                 not (self.since or self.until) or (self.since or date.min) <= day_of(notice) <= (self.until or date.max)
             )
             and (not self.asks_for_facts or self._has_facts(notice))
-            and (not (self.words or self.alternatives or self.excluded) or self._has_words(folded_text(notice)))
+            and (not (self.words or self.alternatives or self.excluded) or self._has_words(notice))
         )
 
     def _has_facts(self, notice: Notice) -> bool:
@@ -177,12 +218,17 @@ class Query:
             and self.project in ("", notice.project)
         )
 
-    def _has_words(self, text: str) -> bool:
-        has = text.__contains__
+    def _has_words(self, notice: Notice) -> bool:
+        text = folded_text(notice)
+        codes = folded_codes(notice) if self.codes else ""
+
+        def has(word: str) -> bool:
+            return word in text or (word in codes and word in self.codes)
+
         return (
             all(map(has, self.words))
             and all(any(map(has, words)) for words in self.alternatives)
-            and not any(map(has, self.excluded))
+            and not any(word in text for word in self.excluded)
         )
 
 
@@ -223,14 +269,14 @@ def _read(name: str, texts: list[str]) -> Any:
     if name == "q":
         return " ".join(texts)
     if len(texts) > 1:
-        raise BadInput(f"A search takes one `{name}`.")
+        raise WrongQuery(QueryFault.REPEATED, name=name)
     text = texts[0].strip()
     if name in _DAYS:
         return _read_day(text)
     if name in _AMOUNTS:
         return _read_amount(text)
     if name in _SWITCHES and text.lower() not in _YES + _NO:
-        raise BadInput(f"`{name}` is 1 or 0, not {text}.")
+        raise WrongQuery(QueryFault.NOT_A_SWITCH, name=name, text=text)
     return text.lower() in _YES if name in _SWITCHES else text
 
 
@@ -241,7 +287,7 @@ def _read_day(text: str) -> date:
 
     if day := typed_day(text):
         return day
-    raise BadInput(f"{text} is not a day such as 2026-03-31.")
+    raise WrongQuery(QueryFault.NOT_A_DAY, text=text)
 
 
 def _read_amount(text: str) -> float:
@@ -249,4 +295,4 @@ def _read_amount(text: str) -> float:
         amount = round(float(found[1].replace(",", "")) * math.prod(_UNITS[unit] for unit in found[2]), 2)
         if math.isfinite(amount):
             return amount
-    raise BadInput(f"{text} is not an amount such as 1000000 or 100万.")
+    raise WrongQuery(QueryFault.NOT_AN_AMOUNT, text=text)

@@ -8,10 +8,10 @@ from hashlib import blake2b
 
 from bloomcrawl.notice import Notice
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.folding import fold, folded_text, words_in
+from bloomcrawl.search.folding import fold, folded_codes, folded_text, words_in
 from bloomcrawl.search.terms import EVERY, has_exact_phrase, phrase_of, terms_of
 
-COLUMNS = "text, buyer, winner"
+COLUMNS = "text, codes, buyer, winner"
 
 # A number is indexed by each beginning of its hexadecimal digits, so that any range is a few terms.
 _DIGITS = 5
@@ -19,7 +19,7 @@ _TOP = 16**_DIGITS - 1
 _STEPS_A_DOUBLING = 16_384  # of a budget
 
 
-def index_row(notice: Notice) -> tuple[str, str, str]:
+def index_row(notice: Notice) -> tuple[str, ...]:
     labels, buyer, winners = [_label("site", notice.site)], "", ""
     if tender := notice.tender:
         labels += (_label(name, value) for name in ("kind", "province", "city") if (value := getattr(tender, name)))
@@ -28,7 +28,8 @@ def index_row(notice: Notice) -> tuple[str, str, str]:
         if notice.open_until:
             labels += _number_terms("open", _hour(notice.open_until))
         buyer, winners = fold(tender.buyer or ""), "\n".join(map(fold, tender.winners))
-    return " ".join([terms_of(folded_text(notice)), *labels]), buyer and terms_of(buyer), winners and terms_of(winners)
+    others = (text and terms_of(text) for text in (folded_codes(notice), buyer, winners))
+    return " ".join([terms_of(folded_text(notice)), *labels]), *others
 
 
 def match_expression(query: Query) -> str:

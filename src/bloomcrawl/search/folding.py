@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 
 from bloomcrawl.notice import Notice
@@ -10,6 +11,7 @@ HAN = "[\u3400-\u9fff]"
 LONGEST_WORD = 200
 
 _WORD = re.compile(r"[^\0-\x20\x7f]+")
+_IN_CODES = re.compile("[0-9a-z]")
 _INVISIBLE = re.compile("[\xad\u200b-\u200d\u2060\ufeff]")
 # Starting with the space, not with a look behind, lets the search skip ahead to it.
 _SPACE_BESIDE_HAN = re.compile(f" (?:(?<={HAN} )|(?={HAN}))")
@@ -23,13 +25,35 @@ def fold(text: str) -> str:
 
     Spaces beside a Chinese character are dropped, since headings are often spaced out: `招 标 公 告`.
     """
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return _SPACE_BESIDE_HAN.sub("", " ".join(text.split()))
+    return _SPACE_BESIDE_HAN.sub("", " ".join(fold_characters(text).split()))
+
+
+def fold_characters(text: str) -> str:
+    """`fold` without its change of spaces. Each character gives the same number of characters wherever it stands."""
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def folded_text(notice: Notice) -> str:
     """No folded word has a line break, so none is found across the end of one text."""
     return "\n".join(map(fold, notice.texts))
+
+
+def is_code(word: str) -> bool:
+    """Whether a folded word has a digit or a Latin letter. Such a word is also looked for in a notice's fields."""
+    return bool(_IN_CODES.search(word))
+
+
+def folded_codes(notice: Notice) -> str:
+    """The values of a notice's fields that can hold a code, at any depth."""
+    return "\n".join(filter(is_code, map(fold, _values(notice.fields))))
+
+
+def _values(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _values(each)
+    elif isinstance(value, str | int | float) and not isinstance(value, bool):
+        yield str(value)
 
 
 def words_in(query: str) -> list[str]:
@@ -39,7 +63,8 @@ def words_in(query: str) -> list[str]:
 
 def spaced_pattern(word: str) -> str:
     """A regular expression for a word in text that is not folded, with the spaces that `fold` drops."""
-    return r"\s*+".join(map(re.escape, _POSITION_BESIDE_HAN.split(word)))
+    parts = (r"\s++".join(map(re.escape, part.split(" "))) for part in _POSITION_BESIDE_HAN.split(word))
+    return r"\s*+".join(parts)
 
 
 def literal_characters(folded: str) -> list[str]:

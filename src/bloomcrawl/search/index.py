@@ -7,73 +7,65 @@ import sqlite3
 import string
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bloomcrawl.notice import Notice
-from bloomcrawl.search.criteria import day_of
-from bloomcrawl.search.expressions import COLUMNS, index_row
+from bloomcrawl.search.contract import Candidate, IndexExtent, IndexFailed, IndexSnapshot
+from bloomcrawl.search.criteria import Query
+from bloomcrawl.search.expressions import COLUMNS, index_row, match_expression
+from bloomcrawl.search.order import END as END
+from bloomcrawl.search.order import LAST_DAY_NUMBER, day_number, position_of
 from bloomcrawl.store import file_beside
 from bloomcrawl.store.contract import Entry, Key, Selection, Store
 from bloomcrawl.store.follower import read_batch
 
-INDEX_FORMAT = 4  # raise it when the tables or the terms change
-CURSOR_BITS = 40
-END = date.max.toordinal() + 1 << CURSOR_BITS  # above every place
+INDEX_FORMAT = 5  # raise it when the tables or the terms change
 INDEX_BATCH_NOTICES = 10_000
 LEAST_STALE_ROWS = 10_000  # for a rebuild, which also takes a tenth of all rows to be stale
 
-_CURSOR_MASK = (1 << CURSOR_BITS) - 1
+_CURSOR_BITS = 40
+_CURSOR_MASK = (1 << _CURSOR_BITS) - 1
 _TOKENIZER = "ascii tokenchars '{}'".format(string.punctuation.replace("'", "''")).replace('"', '""')
 _CREATE = (
     *(f"DROP TABLE IF EXISTS {table}" for table in ("terms", "keys", "extent")),
     f"""CREATE VIRTUAL TABLE terms USING fts5({COLUMNS}, content='', columnsize=0, tokenize="{_TOKENIZER}")""",
     "INSERT INTO terms(terms, rank) VALUES ('hashsize', 67108864)",  # a batch is written as one segment
-    "CREATE TABLE keys (cursor INTEGER PRIMARY KEY, key BLOB)",
+    "CREATE TABLE keys (cursor INTEGER PRIMARY KEY, key BLOB, position INTEGER)",
     "CREATE TABLE extent (store TEXT, through INTEGER, rows INTEGER, facts INTEGER)",
     f"PRAGMA user_version = {INDEX_FORMAT}",
 )
-# FTS5 reads forwards faster than backwards, so row numbers count down from END.
 _CANDIDATES = f"""
-    SELECT {END} - terms.rowid AS place, key FROM terms CROSS JOIN keys ON cursor = place & {_CURSOR_MASK}
-    WHERE terms MATCH ? AND terms.rowid <= {END} - ? AND terms.rowid > {END} - ? ORDER BY terms.rowid"""
-
-
-class IndexExtent(NamedTuple):
-    through: int = 0  # the store's cursor
-    rows: int = 0
+    SELECT position, key FROM terms CROSS JOIN keys ON cursor = terms.rowid & {_CURSOR_MASK}
+    WHERE terms MATCH ? AND terms.rowid BETWEEN ? AND ? AND position >= ? AND position < ? ORDER BY terms.rowid"""
 
 
 def index_path(location: str, store_id: str) -> Path:
     return file_beside(location, store_id, "search")
 
 
-def place(day: date, cursor: int = 0) -> int:
-    """A notice's sort key. Results come in order of days with no sorting, and days are a range of rows."""
-    return day.toordinal() << CURSOR_BITS | cursor
+def _row_number(position: int, cursor: int) -> int:
+    """Days are ranges of rows, so only one day at a time needs sorting.
+
+    FTS5 reads forwards faster than backwards, so days count down. With the time of day in it, the gaps between row
+    numbers would take several times the space.
+    """
+    return LAST_DAY_NUMBER - day_number(position) << _CURSOR_BITS | cursor
 
 
-def place_of(entry: Entry) -> int:
-    return place(day_of(entry.notice), entry.cursor)
+class _FileSnapshot(IndexSnapshot):
+    def __init__(self, file: sqlite3.Connection, extent: IndexExtent) -> None:
+        self._file = file
+        self.extent = extent
 
-
-def cursor_at(place: int) -> int:
-    return place & _CURSOR_MASK
-
-
-class IndexSnapshot:
-    """The index as it stood at one moment."""
-
-    def __init__(self, file: sqlite3.Connection | None = None, extent: IndexExtent | None = None) -> None:
-        self._file = file if extent else None
-        self.extent = extent or IndexExtent()
-
-    def candidates(self, expression: str, places: range) -> Iterator[tuple[int, Key]]:
-        """Places and keys, the latest day first."""
-        return self._file.execute(_CANDIDATES, (expression, places.start, places.stop)) if self._file else iter(())
+    def candidates(self, query: Query, positions: range, oldest_first: bool = False) -> Iterator[Candidate]:
+        rows = _row_number(positions.stop - 1, 0), _row_number(positions.start, _CURSOR_MASK)
+        values = match_expression(query), *rows, positions.start, positions.stop
+        found = self._file.execute(_CANDIDATES + " DESC" * oldest_first, values) if positions else ()
+        for _, day in groupby(found, key=lambda candidate: day_number(candidate[0])):
+            yield from sorted(set(day), reverse=not oldest_first)
 
 
 class Index:
@@ -83,31 +75,39 @@ class Index:
         self.path = path
         self.store = store
 
+    def __str__(self) -> str:
+        return self.location
+
+    @property
+    def location(self) -> str:
+        return str(self.path)
+
+    def is_lost(self) -> bool:
+        return not self.path.exists()
+
     @contextmanager
     def snapshot(self) -> Iterator[IndexSnapshot]:
-        """Empty if the file is missing or was made from another store."""
         if not self.path.is_file():
             yield IndexSnapshot()
             return
         with self._connection(wait=2) as file:
             file.execute("BEGIN")
-            yield IndexSnapshot(file, self._extent(file))
+            yield _FileSnapshot(file, extent) if (extent := self._extent(file)) else IndexSnapshot()
 
     def feed(self, most: int = INDEX_BATCH_NOTICES) -> int | None:
-        """Index a batch. Returns how far the store's cursor is still ahead, or None if another process is writing."""
         self.path.touch(0o600)
-        try:
-            with self._connection(wait=0) as file:
+        with self._connection(wait=0) as file:
+            try:
                 for setting in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = OFF"):
                     file.execute(f"PRAGMA {setting}")
                 file.execute("BEGIN IMMEDIATE")
                 behind = self._add_batch(file, most)
                 file.execute("COMMIT")
                 return behind
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                raise
-            return None
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+                return None
 
     @contextmanager
     def _connection(self, wait: float) -> Iterator[sqlite3.Connection]:
@@ -118,7 +118,7 @@ class Index:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 for ending in ("", "-wal", "-shm"):
                     Path(f"{self.path}{ending}").unlink(missing_ok=True)
-            raise
+            raise IndexFailed(f"{self}: {error}") from error
 
     def _extent(self, file: sqlite3.Connection) -> IndexExtent | None:
         if file.execute("PRAGMA user_version").fetchone() != (INDEX_FORMAT,):
@@ -146,14 +146,15 @@ class Index:
         if not most:
             return self.store.cursor() - extent.through
         batch = read_batch(self.store, extent.through, _indexed_parts, most)
+        keys = ((cursor, key, position) for position, cursor, key, _ in batch.items)
+        file.executemany("INSERT INTO keys VALUES (?, ?, ?)", keys)
         # FTS5 starts a new segment whenever a row number is lower than the one before.
-        parts = sorted(batch.items, key=lambda part: -part[0])
-        file.executemany("INSERT INTO keys VALUES (?, ?)", ((cursor_at(at), key) for at, key, _ in batch.items))
-        rows = ((END - at, *index_row(notice)) for at, _, notice in parts)
-        file.executemany(f"INSERT INTO terms (rowid, {COLUMNS}) VALUES (?, ?, ?, ?)", rows)
-        file.execute("UPDATE extent SET through = ?, rows = rows + ?", (batch.through, len(parts)))
+        notices = {_row_number(position, cursor): notice for position, cursor, _, notice in batch.items}
+        rows = ((number, *index_row(notices[number])) for number in sorted(notices))
+        file.executemany(f"INSERT INTO terms (rowid, {COLUMNS}) VALUES (?, ?, ?, ?, ?)", rows)
+        file.execute("UPDATE extent SET through = ?, rows = rows + ?", (batch.through, len(notices)))
         return batch.behind
 
 
-def _indexed_parts(entry: Entry) -> tuple[int, Key, Notice]:
-    return place_of(entry), entry.key, replace(entry.notice, body_html=None)
+def _indexed_parts(entry: Entry) -> tuple[int, int, Key, Notice]:
+    return position_of(entry), entry.cursor, entry.key, replace(entry.notice, body_html=None)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -33,11 +32,11 @@ async def keep_indexed(index: Index, location: str) -> None:
 
     while True:
         try:
-            await follow(index.store, step, is_lost=lambda: not index.path.exists())
-        except (BloomcrawlError, sqlite3.Error, OSError) as error:
+            await follow(index.store, step, index.is_lost)
+        except (BloomcrawlError, OSError) as error:
             is_repeated, last_error = last_error == str(error), str(error)
             if not is_repeated:
-                log.warning("The search index %s cannot be updated: %s", index.path, error)
+                log.warning("The search index cannot be updated: %s", error)
             await asyncio.sleep(INDEX_RETRY_SECONDS if is_repeated else CURSOR_POLL_SECONDS)
 
 

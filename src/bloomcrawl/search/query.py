@@ -1,100 +1,186 @@
-"""Searching with the index. The index gives candidates, the store confirms them, and the rest is scanned."""
+"""Searching with an index. The index gives candidates, the store confirms them, and the rest is scanned.
+
+The calls block, and behave alike with every kind of index. None fails because the index does.
+"""
 
 import heapq
 import logging
-import sqlite3
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import NamedTuple, TypeVar
 
 from bloomcrawl.notice import Notice
+from bloomcrawl.search.contract import Candidate, IndexFailed, IndexSnapshot, SearchIndex
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.expressions import match_expression
-from bloomcrawl.search.index import CURSOR_BITS, END, Index, IndexSnapshot, cursor_at, place, place_of
-from bloomcrawl.search.selecting import matching, project_entries, scan, selects, with_related
+from bloomcrawl.search.faults import QueryFault, WrongQuery
+from bloomcrawl.search.hits import Hit, group_of, hits_of
+from bloomcrawl.search.order import END, position_of, positions_of
+from bloomcrawl.search.selecting import matching, named_project, scan, with_related
 from bloomcrawl.store.contract import Entry, Selection, Store
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 RESULTS_A_PAGE = 20
+MOST_COUNTED = 200  # hits; each is read from the store, which is what makes a count right
 SCAN_SECONDS = 0.1  # of CPU time, on notices that the index does not have yet
 _MOST_KEYS = 200
 
 
 @dataclass(frozen=True)
 class SearchResults:
-    entries: list[Entry]  # the latest day first
-    more_before: int | None  # for the next page
-    complete: bool  # False if the index is too far behind for the rest to be scanned
+    hits: list[Hit]  # newest first
+    more_before: int | None  # the `before` of the next, older page
+    more_after: int | None  # the `after` of the previous, newer page
+    complete: bool  # False if the index has failed or is too far behind, and the rest could not be scanned in time
     indexed: int  # notices
+    index_failed: bool = False  # it is damaged or its server does not answer, so it is not just catching up
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Each hit's notice and its copies."""
+        return [entry for hit in self.hits for entry in (hit.entry, *hit.copies)]
 
 
-def search(index: Index, query: Query, before: int = END, size: int = RESULTS_A_PAGE) -> SearchResults:
-    """One page of matches. `related` is left to the caller, who can show `Store.project` under each match."""
-    query = replace(query, related=False)
-    try:
-        with index.snapshot() as snapshot:
-            return _page(index.store, snapshot, query, before, size)
-    except sqlite3.DatabaseError as error:
-        log.warning("Searching without the index %s: %s", index.path, error)
-        return _page(index.store, IndexSnapshot(), query, before, size)
+class MatchCount(NamedTuple):
+    hits: int
+    is_exact: bool  # otherwise there are at least this many
 
 
-def every_match(index: Index, query: Query) -> Iterator[Notice]:
+def search(
+    index: SearchIndex, query: Query, before: int = END, size: int = RESULTS_A_PAGE, *, after: int | None = None
+) -> SearchResults:
+    """One page of hits: the first, the one below the position `before`, or the one above the position `after`.
+
+    Paging back to the top gives the first page, whole.
+    """
+
+    def page(snapshot: IndexSnapshot) -> SearchResults:
+        matches = _Matches(index.store, snapshot, query)
+        hits = [] if after is None else list(islice(matches.hits(after=after, oldest_first=True), size + 1))
+        if len(hits) > size:
+            hits, has_older, has_newer = hits[size - 1 :: -1], True, True
+        else:
+            top = before if after is None else END
+            hits = list(islice(matches.hits(before=top), size + 1))
+            hits, has_older, has_newer = hits[:size], len(hits) > size, top < END
+        return SearchResults(
+            hits,
+            more_before=position_of(hits[-1].entry) if has_older else None,
+            more_after=(position_of(hits[0].entry) if hits else max(0, before - 1)) if has_newer else None,
+            complete=matches.complete,
+            indexed=snapshot.extent.rows,
+            index_failed=snapshot is _FAILED,
+        )
+
+    return _with_snapshot(index, page)
+
+
+def count_matches(index: SearchIndex, query: Query, most: int = MOST_COUNTED) -> MatchCount:
+    """The hits on all pages together, so copies count once. Exact up to `most`."""
+
+    def count(snapshot: IndexSnapshot) -> MatchCount:
+        matches, groups = _Matches(index.store, snapshot, query), set()
+        for entry in matches.entries(positions_of(query), step=most + 1):
+            groups.add(group_of(query, entry))
+            if len(groups) > most:
+                return MatchCount(most, is_exact=False)
+        return MatchCount(len(groups), matches.complete)
+
+    return _with_snapshot(index, count)
+
+
+def read_position(text: str) -> int | None:
+    """A `before` or `after` from a page's address. None if it is empty."""
+    if text and not (text.isdecimal() and len(text) < 20):
+        raise WrongQuery(QueryFault.NOT_A_PAGE)
+    return min(int(text), END) if text else None
+
+
+def every_match(index: SearchIndex, query: Query) -> Iterator[Notice]:
     """However long that takes. Memory is constant, except that `related` keeps the name of each project."""
+    store = index.store
     if query.project or not (query.words or query.alternatives or query.buyer or query.winner):
-        entries = scan(index.store, query)
+        entries = scan(store, query)
     else:
-        entries = _every_entry(index, replace(query, related=False))
-        entries = with_related(index.store, query, entries) if query.related else entries
+        entries = (with_related if query.related else matching)(store, query, _every_candidate(index, query))
     return (entry.notice for entry in entries)
 
 
-def _every_entry(index: Index, query: Query) -> Iterator[Entry]:
-    with index.snapshot() as snapshot:
-        through = snapshot.extent.through
-        yield from (entry for _, entry in _confirmed(index.store, snapshot, query, END, _MOST_KEYS))
-    # Last, since a notice that is revised meanwhile moves to here.
-    yield from scan(index.store, query, through)
-
-
-def _page(store: Store, snapshot: IndexSnapshot, query: Query, before: int, size: int) -> SearchResults:
-    complete = True
-
-    def unindexed() -> Iterator[tuple[int, Entry]]:
-        nonlocal complete
-        keys, deadline = {entry.key for _, entry in found}, time.thread_time() + SCAN_SECONDS
-        # Unfiltered, or one call to the store could skip a million rows with no check of the time.
-        for entry in store.entries(Selection(after=snapshot.extent.through), newest_first=True):
-            if time.thread_time() > deadline:
-                complete = False
-                return
-            if (at := place_of(entry)) < before and entry.key not in keys and selects(store, query, entry):
-                yield at, entry
-
-    if query.project:
-        found = [(at, entry) for entry in project_entries(store, query) if (at := place_of(entry)) < before]
+def _every_candidate(index: SearchIndex, query: Query) -> Iterator[Entry]:
+    through, reached = 0, END
+    try:
+        with index.snapshot() as snapshot:
+            through = snapshot.extent.through
+            for entry in _stored(index.store, snapshot.candidates(query, positions_of(query)), _MOST_KEYS):
+                reached = position_of(entry)
+                if entry.cursor <= through:
+                    yield entry
+    except IndexFailed as error:
+        log.warning("Exporting without the index: %s", error)
+        rest = index.store.entries(query.selection())
+        yield from (entry for entry in rest if entry.cursor > through or position_of(entry) < reached)
     else:
-        found = list(islice(_confirmed(store, snapshot, query, before, size + 1), size + 1))
-        found += heapq.nlargest(size + 1, unindexed(), key=lambda hit: hit[0])
-    found.sort(key=lambda hit: hit[0], reverse=True)
-    more_before = found[size - 1][0] if len(found) > size else None
-    return SearchResults([entry for _, entry in found[:size]], more_before, complete, snapshot.extent.rows)
+        # Last, since a notice that is revised meanwhile moves to here.
+        yield from index.store.entries(query.selection(through))
 
 
-def _confirmed(
-    store: Store, snapshot: IndexSnapshot, query: Query, before: int, step: int
-) -> Iterator[tuple[int, Entry]]:
-    candidates = snapshot.candidates(match_expression(query), places_of(query, before))
+_FAILED = IndexSnapshot()
+
+
+def _with_snapshot(index: SearchIndex, read: Callable[[IndexSnapshot], T]) -> T:
+    try:
+        with index.snapshot() as snapshot:
+            return read(snapshot)
+    except IndexFailed as error:
+        log.warning("Searching without the index: %s", error)
+        return read(_FAILED)
+
+
+class _Matches:
+    """The notices that match by themselves: those of the index, and those that it does not have yet."""
+
+    def __init__(self, store: Store, snapshot: IndexSnapshot, query: Query) -> None:
+        self._store = store
+        self.complete = True
+        if query.project:
+            self._snapshot = IndexSnapshot()
+            self._query, project = named_project(store, query)
+            self._unindexed = [entry for entry in project if self._query.matches(entry.notice)]
+        else:
+            self._snapshot, self._query = snapshot, query
+            self._unindexed = list(self._scan_unindexed())
+
+    def hits(self, before: int = END, after: int = -1, oldest_first: bool = False) -> Iterator[Hit]:
+        entries = self.entries(positions_of(self._query, before, after), oldest_first)
+        return hits_of(self._store, self._query, entries)
+
+    def entries(self, positions: range, oldest_first: bool = False, step: int = RESULTS_A_PAGE + 1) -> Iterator[Entry]:
+        stored = _stored(self._store, self._snapshot.candidates(self._query, positions, oldest_first), step)
+        indexed = (entry for entry in stored if self._query.matches(entry.notice))
+        unindexed = [entry for entry in self._unindexed if position_of(entry) in positions]
+        unindexed.sort(key=position_of, reverse=not oldest_first)
+        merged = heapq.merge(indexed, unindexed, key=position_of, reverse=not oldest_first)
+        # A notice that has changed since it was indexed comes both ways.
+        return (next(same) for _, same in groupby(merged, key=lambda entry: entry.key))
+
+    def _scan_unindexed(self) -> Iterator[Entry]:
+        deadline = time.thread_time() + SCAN_SECONDS
+        # Unfiltered, or one call to the store could skip a million rows with no check of the time.
+        for entry in self._store.entries(Selection(after=self._snapshot.extent.through), newest_first=True):
+            if time.thread_time() > deadline:
+                self.complete = False
+                return
+            if self._query.matches(entry.notice):
+                yield entry
+
+
+def _stored(store: Store, candidates: Iterator[Candidate], step: int) -> Iterator[Entry]:
+    """The candidates that the store still has at their position, in their order."""
     while batch := list(islice(candidates, step)):
-        stored = list(store.entries(Selection(keys={key for _, key in batch})))
-        matches = {entry.cursor: entry for entry in matching(store, query, stored)}
-        yield from ((at, entry) for at, _ in batch if (entry := matches.get(cursor_at(at))))
+        stored = {entry.key: entry for entry in store.entries(Selection(keys={key for _, key in batch}))}
+        yield from (entry for at, key in batch if (entry := stored.get(key)) and position_of(entry) == at)
         step = min(4 * step, _MOST_KEYS if stored else 10 * _MOST_KEYS)  # a forgotten key costs little to ask for
-
-
-def places_of(query: Query, before: int = END) -> range:
-    last = place(query.until or date.max) + (1 << CURSOR_BITS)
-    return range(place(query.since or date.min), min(before, last))

@@ -72,11 +72,16 @@ def with_related(store: Store, query: Query, entries: Iterable[Entry]) -> Iterat
 
 
 def project_entries(store: Store, query: Query) -> list[Entry]:
-    """What a query with `project` gives. Projects can merge, so the value is looked up as a notice's key."""
+    """What a query with `project` gives."""
+    return _chosen(*named_project(store, query))
+
+
+def named_project(store: Store, query: Query) -> tuple[Query, list[Entry]]:
+    """The query with its project's present name, and that project. Projects can merge, so a name is a notice's key."""
     for entry in store.entries(Selection(keys=[bytes.fromhex(query.project)])):
         if project := entry.notice.project:
-            return _chosen(replace(query, project=project), store.project(bytes.fromhex(project)))
-    return []
+            return replace(query, project=project), store.project(bytes.fromhex(project))
+    return query, []
 
 
 def _changed_projects(store: Store, query: Query, unread: range) -> Iterator[Entry]:

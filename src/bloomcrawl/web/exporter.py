@@ -13,12 +13,12 @@ from bloomcrawl.store import open_store
 
 
 def write_export(
-    location: str, index_path: Path, query: Query, after: int | None, through: int, name: str, scratch: Path
+    location: str, index_location: str | Path, query: Query, after: int | None, through: int, name: str, scratch: Path
 ) -> None:
     """With `after`, it stops at `through`, which the client has as its next cursor."""
     with closing(open_store(location, create=False)) as store:
         if after is None:
-            notices = every_match(Index(index_path, store), query)
+            notices = every_match(Index(Path(index_location), store), query)
         else:
             notices = (entry.notice for entry in scan(store, query, after) if entry.cursor <= through)
         writer_for(name)(notices, sys.stdout.buffer, scratch)
