@@ -1,6 +1,7 @@
 import http.client
 import re
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -8,6 +9,7 @@ import pytest
 
 from bloomcrawl.store import open_store
 from tests.support.crawl_fixtures import wait_until
+from tests.support.programs import require
 
 
 class Answer(NamedTuple):
@@ -77,3 +79,19 @@ def city(project, portal):
     project.add(portal)
     project.crawl()
     return portal
+
+
+@pytest.fixture
+def open_page(city):
+    """open_page(**options) gives a tab. The browser starts with the first, since `project.crawl` cannot run after."""
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    program = require("chromium", "chromium")
+    with ExitStack() as stack:
+
+        @cache
+        def browser():
+            return stack.enter_context(stack.enter_context(sync_playwright()).chromium.launch(executable_path=program))
+
+        yield lambda **options: browser().new_page(**options)

@@ -4,23 +4,12 @@ import re
 
 import pytest
 from aiohttp import web
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from bloomcrawl.crawl.state.progress import site_states
 from bloomcrawl.notice import Attachment
-from tests.support.programs import require
 from tests.support.store_samples import key, notice, row
 from tests.support.tender_samples import NAME, tender
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def open_page(city):
-    """open_page(**options) gives a tab. It comes after `city`, which crawls on an event loop of its own."""
-    program = require("chromium", "chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser.new_page
 
 
 def test_signing_in_pausing_searching_reading_and_exporting(city, serve, open_page, store):

@@ -16,7 +16,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from bloomcrawl import web as dashboard_package
 from bloomcrawl.crawl.state.progress import SITES, SiteState
 from bloomcrawl.demo.shapes import GetPages, JsonPost, html_page
+from bloomcrawl.monitor.health.fixes import suggestions
 from bloomcrawl.monitor.health.survey import WORST_FIRST
+from bloomcrawl.web.actions import NOT_DONE
 from bloomcrawl.web.language import CHINESE, Translator
 from bloomcrawl.web.notices import KIND_NAMES
 from tests.support.crawl_fixtures import wait_until
@@ -33,7 +35,7 @@ class Redesigned(GetPages):
 
 
 def site_names(answer):
-    return re.findall(r'<a href="/sites/[^"]*">([^<]*)</a>', answer.text)
+    return re.findall(r'href="/sites/[^"]*">([^<]*)</a>', answer.text)
 
 
 def metrics(dashboard):
@@ -274,10 +276,15 @@ def test_the_demo_keeps_publishing_behind_its_dashboard(serve):
 
 def test_every_text_has_its_chinese():
     folder = Path(dashboard_package.__file__).parent
-    source = "".join(path.read_text("utf-8") for path in [*folder.glob("*.py"), *folder.glob("templates/*")])
-    texts = {text for _, text in re.findall(r"""(?:\b_\(|ErrorPage\(\s*\S+, |reason = )(["'])(.+?)\1""", source)}
+    source = "".join(
+        path.read_text("utf-8")
+        for path in [*folder.glob("*.py"), *folder.glob("templates/*"), Path(suggestions.__file__)]
+    )
+    texts = {
+        text for _, text in re.findall(r"""(?:\b_\(|\bphrase\(|ErrorPage\(\s*\S+, |reason = )(["'])(.+?)\1""", source)
+    }
     assert len(texts) > 80
-    assert {*texts, *WORST_FIRST, *KIND_NAMES.values()} - CHINESE.keys() == set()
+    assert {*texts, *WORST_FIRST, *NOT_DONE.values(), *KIND_NAMES.values()} - CHINESE.keys() == set()
     for english in CHINESE:
         values = [f"<{n}>" for n in range(english.count("{}"))]
         assert all(value in Translator("zh")(english, *values) for value in values)

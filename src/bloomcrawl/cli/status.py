@@ -96,10 +96,13 @@ def _show_sinks(sinks: list["SinkLag"]) -> None:
 
 
 def _show_lists(site: "SiteHealth") -> None:
+    from bloomcrawl.monitor.health.list_labels import list_labels
+
+    labels = list_labels(each.name for each in site.lists)
     for each in site.lists:
         total = "" if each.total_rows is None else f" of the {each.total_rows:,} that the site states"
         lines = [
-            f"\n{site.name} {each.name}".rstrip() + f": {each.state}",
+            f"\n{site.name} {labels[each.name]}".rstrip() + f": {each.state}",
             f"  rows: {each.rows:,}{total}",
             f"  last success: {age(each.last_success)}",
             f"  the last pass stopped at: {each.stop.reason if each.stop else '-'}",

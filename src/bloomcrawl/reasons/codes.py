@@ -128,12 +128,12 @@ class Code(Enum):
     # Pages that cannot be read
     PAGE_TOO_LARGE = (
         "the page has {count:,} {unit}, and at most {limit:,} are read",
-        "页面过大：{unit} 数量为 {count:,}，上限为 {limit:,}",
+        "页面过大：{unit}数量为 {count:,}，上限为 {limit:,}",
     )
     TOO_LARGE_TO_INFER = (
         "the page has {count:,} {unit}, and at most {limit:,} are read without selectors; "
         "give selectors in the site file",
-        "页面过大：{unit} 数量为 {count:,}，自动识别的上限为 {limit:,}；请在站点文件中配置选择器",
+        "页面过大：{unit}数量为 {count:,}，自动识别的上限为 {limit:,}；请在站点文件中配置选择器",
     )
     PAGE_TOO_DEEP = (
         "the page's elements are nested more than {limit} deep, probably because tags are not closed",
@@ -318,6 +318,7 @@ class Code(Enum):
     HOST_IN_BACKOFF = ("{host} keeps asking for a backoff", "{host} 持续要求退避")
     FILE_REMOVED = ("its file was removed or renamed", "站点文件已删除或改名")
     FILE_DOES_NOT_LOAD = ("its file does not load: {fault}", "站点文件无法加载：{fault}")
+    EDIT_REFUSED = ("the latest edit of its file is not in force", "站点文件的最新修改有误，尚未生效")
     SILENT = ("nothing published in {days} days", "已有 {days} 天没有发布公告")
     UNUSUALLY_SILENT = (
         "nothing published in {days} days; it seldom waits more than {usual}",
@@ -328,6 +329,14 @@ class Code(Enum):
         "no worker runs; {pending:,} requests are waiting",
         "没有工作进程在运行；还有 {pending:,} 个请求待处理",
     )
+
+    # What a retry waits for
+    WAITS_FOR_RESUME = ("it is paused, and is tried when you resume it", "站点已暂停，恢复后才会抓取")
+    WAITS_FOR_BACKOFF = (
+        "{host} asked for a backoff, so it gets no request before {time}",
+        "{host} 要求退避，{time} 之后才会再次请求",
+    )
+    WAITS_FOR_ROUND = ("a round is running, and the next starts when it ends", "本轮抓取仍在进行，结束后立即开始下一轮")
 
     # Dry runs
     NO_SAVED_REPLY = (

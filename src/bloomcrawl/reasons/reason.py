@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from bloomcrawl.reasons.codes import Code
+from bloomcrawl.reasons.terms import CHINESE_TERMS, TERM_VALUES
 
 Language = Literal["en", "zh"]
 
@@ -29,7 +30,7 @@ class Reason:
 
     def text(self, language: Language = "en") -> str:
         template = self.code.chinese if language == "zh" else self.code.english
-        return template.format_map({name: _shown(value, language) for name, value in self.values.items()})
+        return template.format_map({name: _shown(name, value, language) for name, value in self.values.items()})
 
     def involves(self, code: Code) -> bool:
         """Whether this reason, or one inside it, has the code."""
@@ -81,8 +82,10 @@ def decode_reason(_: type, stored: str) -> Reason:
     return Reason.loads(stored)
 
 
-def _shown(value: object, language: Language) -> object:
-    return value.text(language) if isinstance(value, Reason) else value
+def _shown(name: str, value: object, language: Language) -> object:
+    if isinstance(value, Reason):
+        return value.text(language)
+    return CHINESE_TERMS.get(str(value).lower(), value) if language == "zh" and name in TERM_VALUES else value
 
 
 def _storable(text: str) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from bloomcrawl.crawl.runtime.pool import WorkerPool
 from bloomcrawl.errors import Unavailable
+from bloomcrawl.frontier.contract import Queue
 from bloomcrawl.monitor.health.fleet import Fleet, read_fleet
 from bloomcrawl.monitor.health.survey import ACTIVITY_DAYS, SiteHealth, survey
 from bloomcrawl.search.index import Index, index_path
@@ -72,6 +73,9 @@ class DashboardData:
 
     async def fleet(self) -> Fleet:
         return await within(FRONTIER_SECONDS, "The queue", read_fleet(self.pool.backend.frontier))
+
+    async def queues(self) -> list[Queue]:
+        return await within(FRONTIER_SECONDS, "The queue", self.pool.backend.frontier.queues())
 
     async def filter_stats(self) -> "FilterStats | None":
         """None without a filter, and while a damaged one is being replaced."""

@@ -57,18 +57,26 @@ class Guard:
             raise ErrorPage(HTTPStatus.FORBIDDEN, "This request did not come from the dashboard's own pages.")
 
     def admits(self, request: web.Request) -> bool:
-        has_cookie = _same(request.cookies.get(self._cookie, ""), self._cookie_value)
-        return self._listener.token is None or has_cookie or self._has_bearer(request)
+        return self._listener.token is None or self.is_signed_in(request) or self._has_bearer(request)
+
+    def is_signed_in(self, request: web.Request) -> bool:
+        return self._listener.token is not None and _same(request.cookies.get(self._cookie, ""), self._cookie_value)
 
     def sign_in(self, request: web.Request, token: str) -> web.Response | None:
         """With the right token, a redirect to the same page, whose address then no longer holds it."""
-        if not self._is_token(token):
+        # In an address a + reads as a space, and tokens in Base64 are pasted there as they are.
+        if not (self._is_token(token) or self._is_token(token.replace(" ", "+"))):
             return None
         response = see_other(str(request.rel_url.without_query_params("token")))
         is_https = request.headers.get("X-Forwarded-Proto") == "https"
         response.set_cookie(
             self._cookie, self._cookie_value, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax", secure=is_https
         )
+        return response
+
+    async def sign_out(self, _: web.Request) -> web.Response:
+        response = see_other("/")
+        response.del_cookie(self._cookie)
         return response
 
     def _has_bearer(self, request: web.Request) -> bool:

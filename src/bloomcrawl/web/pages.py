@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import quote, urlencode
 
@@ -11,7 +12,9 @@ from multidict import MultiDict
 
 from bloomcrawl.alerts.fact_text import amount_text, deadline_text, is_open
 from bloomcrawl.logins import without_logins
+from bloomcrawl.monitor.health.survey import EDIT_REFUSED
 from bloomcrawl.store.storable import storable_text
+from bloomcrawl.web.guard import Guard
 from bloomcrawl.web.language import COOKIE, chosen_language, language_of
 from bloomcrawl.web.scraped import beginning, body_of, excerpt, link_target, marked
 
@@ -20,7 +23,8 @@ BAR_HEIGHT = 40
 
 
 class Pages:
-    def __init__(self, form_key: str) -> None:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
         self._templates = Environment(
             loader=PackageLoader("bloomcrawl.web"),
             autoescape=True,
@@ -30,7 +34,8 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals |= {"form_key": form_key, "site_path": site_path, "address": address}
+        self._templates.globals |= {"form_key": guard.form_key, "site_path": site_path, "address": address}
+        self._templates.globals["edit_refused"] = EDIT_REFUSED
         self._templates.filters |= {
             "amount": amount_text,
             "bars": bars,
@@ -49,8 +54,14 @@ class Pages:
     def render(
         self, request: web.Request, template: str, status: HTTPStatus = HTTPStatus.OK, /, **values: object
     ) -> web.Response:
-        language, query = language_of(request), query_of(request)
-        text = self._templates.get_template(template).render(values, _=language, query=query)
+        text = self._templates.get_template(template).render(
+            values,
+            _=language_of(request),
+            query=query_of(request),
+            here=partial(_here, request),
+            is_action="action" in request.match_info,
+            is_signed_in=self._guard.is_signed_in(request),
+        )
         response = web.Response(
             body=text.encode(errors="replace"), status=status, content_type="text/html", charset="utf-8"
         )
@@ -74,6 +85,13 @@ def address(path: str, query: Mapping[str, str], **changes: object) -> str:
     kept = [(name, value) for name, value in query.items() if name not in changes]
     values = [(name, str(value)) for name, value in (*kept, *changes.items()) if value]
     return f"{path}?{urlencode(values)}" if values else path or "?"
+
+
+def _here(request: web.Request, **more: str) -> str:
+    """The address of this page. That of a button is no page, so it gives the page that has the button."""
+    path = site_path(request.match_info["name"]) if "action" in request.match_info else ""
+    query = urlencode([*parameters_of(request).items(), *more.items()])  # an empty value may count, as in `?list=`
+    return f"{path}?{query}" if query else path or "?"
 
 
 def site_path(name: str) -> str:

@@ -12,10 +12,12 @@ from aiohttp.typedefs import Handler
 from bloomcrawl.crawl.runtime.pool import WorkerPool
 from bloomcrawl.errors import BadInput, BloomcrawlError
 from bloomcrawl.search.indexer import keep_indexed
+from bloomcrawl.web.actions import SiteActions
 from bloomcrawl.web.data import DashboardData
 from bloomcrawl.web.guard import HEADERS, ErrorPage, Guard, field
 from bloomcrawl.web.listener import Listener
 from bloomcrawl.web.notices import NoticePages
+from bloomcrawl.web.overview import OverviewPages
 from bloomcrawl.web.pages import Pages
 from bloomcrawl.web.sites import SitePages
 
@@ -43,22 +45,30 @@ async def serve_dashboard(pool: WorkerPool, listener: Listener) -> None:
 
 def _application(data: DashboardData, listener: Listener) -> web.Application:
     guard = Guard(listener)
-    pages = Pages(guard.form_key)
+    pages = Pages(guard)
 
     @web.middleware
     async def show_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+        headers = {}
         try:
             return await handler(request)
         except ErrorPage as error:
             shown = error
         except web.HTTPNotFound:
             shown = ErrorPage(HTTPStatus.NOT_FOUND, "There is no such page.")
+        except web.HTTPMethodNotAllowed as error:
+            shown = ErrorPage(
+                HTTPStatus.METHOD_NOT_ALLOWED, "This address cannot be used like that. Nothing was changed."
+            )
+            headers["Allow"] = error.headers["Allow"]
         except BadInput as error:
             shown = ErrorPage(HTTPStatus.BAD_REQUEST, "The request is wrong.", str(error))
         except BloomcrawlError as error:
             reason = "The store or the queue does not answer. Nothing is lost, and work goes on when it is back."
             shown = ErrorPage(HTTPStatus.SERVICE_UNAVAILABLE, reason, str(error))
-        return pages.render(request, "error.html", shown.status, error=shown)
+        response = pages.render(request, "error.html", shown.status, error=shown)
+        response.headers.update(headers)
+        return response
 
     @web.middleware
     async def check_access(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -67,7 +77,7 @@ def _application(data: DashboardData, listener: Listener) -> web.Application:
         token = await field(request, "token") or request.query.get("token", "")
         if token and (redirect := guard.sign_in(request, token)) is not None:
             return redirect
-        if guard.admits(request) or request.match_info.route.resource is static:
+        if guard.admits(request) or request.match_info.route.resource in public:
             return await handler(request)
         response = pages.render(request, "sign_in.html", HTTPStatus.UNAUTHORIZED, is_wrong=bool(token))
         response.headers["WWW-Authenticate"] = "Bearer"
@@ -75,8 +85,12 @@ def _application(data: DashboardData, listener: Listener) -> web.Application:
 
     app = web.Application(middlewares=[show_errors, check_access], client_max_size=LARGEST_FORM)
     app.on_response_prepare.append(_add_headers)
-    app.add_routes([*SitePages(data, pages).routes(), *NoticePages(data, pages).routes()])
-    static = app.router.add_static("/static", Path(__file__).with_name("static"))
+    for part in (OverviewPages(data, pages), SitePages(data, pages), SiteActions(data), NoticePages(data, pages)):
+        app.add_routes(part.routes())
+    public = (
+        app.router.add_static("/static", Path(__file__).with_name("static")),
+        app.router.add_post("/sign-out", guard.sign_out).resource,
+    )
     return app
 
 

@@ -1,25 +1,36 @@
-"""The list of sites, the page of each, their actions, and the metrics."""
+"""The page of a site, and its kept replies."""
 
-from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from http import HTTPStatus
 
 from aiohttp import web
 
-from bloomcrawl.crawl.state.progress import DETAIL_REPLIES, LIST_REPLIES, LISTS, KeptReply, SiteState, site_states
+from bloomcrawl.crawl.state.progress import (
+    DETAIL_REPLIES,
+    LIST_REPLIES,
+    LISTS,
+    KeptReply,
+    ListProgress,
+    SiteState,
+    site_states,
+)
+from bloomcrawl.crawl.state.records import Name
 from bloomcrawl.errors import BloomcrawlError, Unavailable
+from bloomcrawl.frontier.contract import Queue
+from bloomcrawl.monitor.health.delays import delay_of
 from bloomcrawl.monitor.health.fixes.suggestions import Fix, suggest_fixes
-from bloomcrawl.monitor.health.metrics import CONTENT_TYPE, Metrics
-from bloomcrawl.monitor.health.sinks import sink_lags
+from bloomcrawl.monitor.health.list_labels import list_labels
+from bloomcrawl.monitor.health.replies import detail_reply, list_reply
 from bloomcrawl.monitor.health.survey import WORST_FIRST, SiteHealth
-from bloomcrawl.monitor.repair import actions
 from bloomcrawl.reasons import Reason
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.search.query import search
 from bloomcrawl.store.contract import MissingDetail
-from bloomcrawl.web.data import STORE_SECONDS, DashboardData, HealthSnapshot, within
-from bloomcrawl.web.guard import ErrorPage, see_other
-from bloomcrawl.web.pages import Pages, query_of, site_path
+from bloomcrawl.web.data import DashboardData, HealthSnapshot
+from bloomcrawl.web.guard import ErrorPage
+from bloomcrawl.web.language import Translator, language_of
+from bloomcrawl.web.pages import Pages
 
 SHOWN_PASSES = 12
 SHOWN_FAILURES = 20
@@ -27,6 +38,8 @@ SHOWN_NOTICES = 5
 SHOWN_REPLIES = 5
 SHOWN_REPLY_CHARACTERS = 20_000
 DETAILS_LOOKED_AT = 1000
+
+Replies = dict[str | None, KeptReply]  # by the name of the list; None is for the details
 
 
 class SitePages:
@@ -37,51 +50,16 @@ class SitePages:
         self._fixes: tuple[object, list[Fix]] = (None, [])
 
     def routes(self) -> list[web.RouteDef]:
-        return [
-            web.get("/", self.overview),
-            web.get("/metrics", self.metrics),
-            web.get("/sites/{name:[^/]+}", self.site),
-            web.get("/sites/{name:[^/]+}/reply", self.reply),
-            web.post("/sites/{name:[^/]+}/{action:retry|pause|resume}", self.act),
-        ]
-
-    async def overview(self, request: web.Request) -> web.Response:
-        data, query = self._data, query_of(request)
-        snapshot = await data.snapshot()
-        try:
-            fleet, stats, outage = await data.fleet(), await data.filter_stats(), None
-        except Unavailable as error:
-            fleet, stats, outage = None, None, str(error)
-        part, states = query.get("name", "").casefold(), Counter(site.state for site in snapshot.sites.values())
-        return await data.in_thread(
-            self._pages.render,
-            request,
-            "overview.html",
-            HTTPStatus.SERVICE_UNAVAILABLE if outage else HTTPStatus.OK,
-            snapshot=snapshot,
-            sites=[
-                site
-                for site in snapshot.sites.values()
-                if query.get("state", site.state) == site.state and part in site.name.casefold()
-            ],
-            states={state: states[state] for state in WORST_FIRST if states[state]},
-            daily=[sum(counts) for counts in zip(*snapshot.daily.values(), [0] * len(snapshot.days), strict=True)],
-            fleet=fleet,
-            is_shared=data.pool.backend.shared_filter is not None,
-            stats=stats,
-            outage=outage,
-        )
-
-    async def metrics(self, _: web.Request) -> web.Response:
-        data = self._data
-        sites = list((await data.snapshot()).sites.values())
-        sinks = await data.in_thread(sink_lags, self._store)
-        figures = Metrics(sites, await data.fleet(), await data.filter_stats(), dict(data.pool.stats), sinks)
-        return web.Response(body=await data.in_thread(figures.as_text), headers={"Content-Type": CONTENT_TYPE})
+        return [web.get("/sites/{name:[^/]+}", self.site), web.get("/sites/{name:[^/]+}/reply", self.reply)]
 
     async def site(self, request: web.Request) -> web.Response:
-        snapshot, site = await self._named(request)
-        return await self._data.in_thread(self._site_page, request, snapshot, site)
+        snapshot = await self._data.snapshot()
+        site = named_site(request, snapshot)
+        try:
+            queues, outage = await self._data.queues(), None
+        except Unavailable as error:
+            queues, outage = [], str(error)
+        return await self._data.in_thread(self._site_page, request, snapshot, site, queues, outage)
 
     async def reply(self, request: web.Request) -> web.Response:
         """A kept reply whole: that of `?list=`, or with none that of a detail."""
@@ -91,42 +69,28 @@ class SitePages:
             return await self._data.in_thread(self._pages.render, request, "reply.html", name=name, reply=kept)
         raise web.HTTPNotFound
 
-    async def act(self, request: web.Request) -> web.Response:
-        data, action = self._data, request.match_info["action"]
-        _, site = await self._named(request)
-        if action == "retry":
-            await data.in_thread(actions.retry, self._store, site.name)
-        else:
-            await data.fleet()  # so that an outage is met before half of the change is made
-            await within(
-                STORE_SECONDS, "The store", actions.set_paused(data.pool.backend, [site.name], action == "pause")
-            )
-        data.drop_snapshot()
-        return see_other(site_path(site.name) + ("?retried=1" if action == "retry" else ""))
-
-    async def _named(self, request: web.Request) -> tuple[HealthSnapshot, SiteHealth]:
-        snapshot, name = await self._data.snapshot(), request.match_info["name"]
-        if name not in snapshot.sites:
-            raise ErrorPage(HTTPStatus.NOT_FOUND, "There is no such site.", name)
-        return snapshot, snapshot.sites[name]
-
-    def _site_page(self, request: web.Request, snapshot: HealthSnapshot, site: SiteHealth) -> web.Response:
+    def _site_page(
+        self, request: web.Request, snapshot: HealthSnapshot, site: SiteHealth, queues: list[Queue], outage: str | None
+    ) -> web.Response:
         store, names = self._store, [site.name]
-        lists = LISTS.read(store, names)
+        lists, state = LISTS.read(store, names), site_states(store, names).get(site.name, SiteState())
         passes = [(each, report) for (_, each), progress in lists.items() for report in progress.passes]
-        replies = self._replies(site)
+        replies = self._replies(site, state, lists)
         return self._pages.render(
             request,
             "site.html",
             site=site,
-            state=site_states(store, names).get(site.name, SiteState()),
+            state=state,
+            delay=delay_of(site, state, queues),
+            outage=outage,
             snapshot=snapshot,
             lists=sorted(site.lists, key=lambda each: WORST_FIRST.index(each.state)),
+            labels=list_labels(dict.fromkeys([*state.lists, *(each for _, each in lists)])),
             passes=sorted(passes, key=lambda each: each[1].started, reverse=True)[:SHOWN_PASSES],
             failures=self._failures(site),
             replies=replies,
             reply_characters=SHOWN_REPLY_CHARACTERS,
-            fixes=self._fixes_for(site, replies),
+            fixes=self._fixes_for(site, replies, language_of(request)),
             latest=search(self._data.index, Query(sites=[site.name]), size=SHOWN_NOTICES).entries,
         )
 
@@ -134,24 +98,29 @@ class SitePages:
         missing_details = self._store.missing_details(site.name, limit=DETAILS_LOOKED_AT) if site.incomplete else []
         return [(each, Reason.loads(each.failure)) for each in missing_details if each.failure][:SHOWN_FAILURES]
 
-    def _replies(self, site: SiteHealth) -> list[tuple[str | None, KeptReply]]:
-        """Only those of faults that last, each with the name of its list."""
+    def _replies(self, site: SiteHealth, state: SiteState, lists: Mapping[Name, ListProgress]) -> Replies:
         failing = [each.name for each in site.lists if each.cause][:SHOWN_REPLIES]
-        kept: list[tuple[str | None, KeptReply]] = [
-            (each, reply) for each in failing for reply in LIST_REPLIES.read(self._store, [site.name], each).values()
-        ]
-        details = DETAIL_REPLIES.read(self._store, [site.name], "") if site.incomplete else {}
-        return kept + [(None, reply) for reply in details.values()]
+        kept: dict[str | None, KeptReply | None] = {
+            each: list_reply(self._store, site.name, each, lists.get((site.name, each))) for each in failing
+        }
+        kept[None] = detail_reply(self._store, site.name, state) if site.incomplete else None
+        return {each: reply for each, reply in kept.items() if reply}
 
-    def _fixes_for(self, site: SiteHealth, replies: list[tuple[str | None, KeptReply]]) -> list[Fix]:
+    def _fixes_for(self, site: SiteHealth, replies: Replies, language: Translator) -> list[Fix]:
         compiled = self._data.pool.registry.sites.get(site.name)
         if site.state != "broken" or not compiled:
             return []
         # An open page renews itself, and inference is slow.
         known_for, fixes = self._fixes
-        if known_for != (asked := (compiled.digest, [reply.at for _, reply in replies])):
+        if known_for != (asked := (compiled.digest, [reply.at for reply in replies.values()], language)):
             fixes = []
             with suppress(BloomcrawlError):
-                fixes = suggest_fixes(self._store, compiled)
+                fixes = suggest_fixes(self._store, compiled, language)
             self._fixes = asked, fixes
         return fixes
+
+
+def named_site(request: web.Request, snapshot: HealthSnapshot) -> SiteHealth:
+    if (name := request.match_info["name"]) not in snapshot.sites:
+        raise ErrorPage(HTTPStatus.NOT_FOUND, "There is no such site.", name)
+    return snapshot.sites[name]

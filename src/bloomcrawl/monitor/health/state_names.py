@@ -9,6 +9,7 @@ STATE_NAMES: dict[Language, dict[str, str]] = {
         "broken": "解析失效",
         "down": "无法访问",
         "blocked": "被拦截",
+        "stalled": "环境故障",
         "partial": "不完整",
         "quiet": "久未更新",
         "paused": "已暂停",

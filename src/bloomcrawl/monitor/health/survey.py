@@ -10,6 +10,7 @@ from msgspec import Struct
 from bloomcrawl.crawl.state.missing_work import failed_work
 from bloomcrawl.crawl.state.progress import (
     LISTS,
+    FailureKind,
     Gap,
     ListProgress,
     PassReport,
@@ -18,17 +19,22 @@ from bloomcrawl.crawl.state.progress import (
     site_states,
 )
 from bloomcrawl.monitor.health.file_records import SiteFile, site_files_of
+from bloomcrawl.monitor.health.list_labels import list_labels
 from bloomcrawl.reasons import Code, Reason, Stop
 from bloomcrawl.store.contract import SiteTotals, Store
 
-Health = Literal["broken", "down", "blocked", "partial", "quiet", "paused", "healthy"]
+Health = Literal["broken", "down", "blocked", "stalled", "partial", "quiet", "paused", "healthy"]
 WORST_FIRST: tuple[Health, ...] = get_args(Health)
+NEED_ATTENTION = WORST_FIRST[: WORST_FIRST.index("quiet")]
 
 ACTIVITY_DAYS = 180
 LEAST_QUIET_DAYS = 4  # a long weekend
 QUIET_DAYS_WITHOUT_RHYTHM = 90
 LEAST_OVERRUN = timedelta(minutes=10)
 REMOVED = Reason(Code.FILE_REMOVED)
+EDIT_REFUSED = Reason(Code.EDIT_REFUSED)
+# The crawler lacks a proxy or a browser, which says nothing about the site.
+OWN_FAULTS = (Code.NO_PROXY_LEFT, Code.NO_PLAYWRIGHT, Code.NO_CHROMIUM, Code.BROWSER_HUNG)
 
 Diagnosis = tuple[Health, Reason | None]
 
@@ -88,6 +94,7 @@ def survey(
                 "broken", never_listed([progress[name, each] for each in state.lists if (name, each) in progress])
             )
             or _diagnosis("partial", next(iter(failures.get(name, ())), None))
+            or _diagnosis("partial", EDIT_REFUSED if state.file_fault else None)
             or (file and _check_schedule(state, now))
             or _check_activity(daily.get(name, ()), totals, now.date())
         )
@@ -161,7 +168,11 @@ def _check_pass(report: PassReport, gaps: list[Gap]) -> Diagnosis:
     if not gaps:
         return "healthy", None
     gap = min(gaps, key=lambda gap: WORST_FIRST.index(gap.kind))
-    return gap.kind, gap.reason
+    return _health_after(gap.kind, gap.cause), gap.reason
+
+
+def _health_after(kind: FailureKind, cause: Reason) -> Health:
+    return "stalled" if kind != "partial" and any(map(cause.involves, OWN_FAULTS)) else kind
 
 
 def _check_crawl(state: SiteState, lists: list[ListHealth], totals: SiteTotals, now: datetime) -> Diagnosis | None:
@@ -169,8 +180,9 @@ def _check_crawl(state: SiteState, lists: list[ListHealth], totals: SiteTotals, 
         return "paused", None
     if state.blocked:
         return "blocked", state.blocked
+    labels = list_labels(state.lists)
     faults: list[Diagnosis] = [
-        (each.state, Reason(Code.IN_LIST, list=each.name, cause=each.cause) if each.name else each.cause)
+        (each.state, Reason(Code.IN_LIST, list=labels[each.name], cause=each.cause) if each.name else each.cause)
         for each in lists
         if each.cause
     ]
@@ -178,7 +190,7 @@ def _check_crawl(state: SiteState, lists: list[ListHealth], totals: SiteTotals, 
         gap = state.detail_gap
         cause = Reason(Code.DETAILS_MISSING, count=failed)
         cause = Reason(Code.AT, where=cause, cause=gap.cause) if gap else cause
-        faults.append((gap.kind if gap and state.details_failing else "partial", cause))
+        faults.append((_health_after(gap.kind, gap.cause) if gap and state.details_failing else "partial", cause))
     is_overdue = state.started and now - state.started > overrun_after(state)
     if state.ended is None and (is_overdue or state.round == 1):
         faults.append(("partial", Reason(Code.ROUND_UNFINISHED, pending=totals.pending)))

@@ -1,19 +1,12 @@
 """The suggestions for one site: one for each way in which its lists broke, and one for its details."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.state.progress import (
-    DETAIL_REPLIES,
-    LIST_REPLIES,
-    LISTS,
-    KeptReply,
-    ListProgress,
-    SiteState,
-    site_states,
-)
+from bloomcrawl.crawl.state.progress import LISTS, KeptReply, ListProgress, SiteState, site_states
 from bloomcrawl.extract import Source
 from bloomcrawl.extract.errors import UnreadablePage
 from bloomcrawl.infer.blocking.block_page import find_block_page
@@ -24,6 +17,7 @@ from bloomcrawl.infer.writing import KeyPath, site_text
 from bloomcrawl.monitor.health.fixes.checker import FixChecker, Keys
 from bloomcrawl.monitor.health.fixes.paging import TOTAL_KEYS, PagingRepair
 from bloomcrawl.monitor.health.fixes.rows import IDENTITY_FIELDS, RowRepair
+from bloomcrawl.monitor.health.replies import detail_reply, list_reply
 from bloomcrawl.monitor.health.survey import survey
 from bloomcrawl.notice import Notice, Row
 from bloomcrawl.sites import NoBody, Site, SiteFault
@@ -33,6 +27,8 @@ SAMPLE = 5
 MOST_LISTS = 10  # a site's lists nearly always break alike
 COMPARED_NOTICES = 200
 
+Phrase = Callable[[str], str]
+
 
 class Fix(Struct, frozen=True):
     list: str  # its name; empty for a site's only list, for several with the same fix, and for the detail
@@ -41,24 +37,21 @@ class Fix(Struct, frozen=True):
     unrepaired: tuple[str, ...] = ()  # keys that still find nothing, such as `list.next`
 
 
-def suggest_fixes(store: Store, site: Site) -> list[Fix]:
+def suggest_fixes(store: Store, site: Site, phrase: Phrase = str) -> list[Fix]:
+    """`phrase` may translate the comments in the keys."""
     names = [site.name]
     fixes: list[Fix | None] = []
     for health in survey(store, names, daily={}):
         broken = [each.name for each in health.lists if each.state == "broken" and each.name in site.lists]
         progress, stored = LISTS.read(store, names), _compared_notices(store, site) if broken else []
         for name in broken[:MOST_LISTS]:
-            former_rows = progress.get((site.name, name), ListProgress()).rows
-            replies = LIST_REPLIES.read(store, names, name).values()
-            fixes += [
-                _list_fix(checker, stored, former_rows) for reply in replies if (checker := _checker(site, name, reply))
-            ]
-        gap = site_states(store, names).get(site.name, SiteState()).detail_gap
-        if site.has_detail and health.incomplete and gap and gap.kind == "broken":
-            replies = DETAIL_REPLIES.read(store, names, "").values()
-            fixes += [
-                _detail_fix(checker) for reply in replies if (checker := _checker(site, next(iter(site.lists)), reply))
-            ]
+            known = progress.get((site.name, name), ListProgress())
+            if checker := _checker(site, name, list_reply(store, site.name, name, known)):
+                fixes.append(_list_fix(checker, stored, known.rows, phrase))
+        state = site_states(store, names).get(site.name, SiteState())
+        is_broken = site.has_detail and health.incomplete and state.detail_gap and state.detail_gap.kind == "broken"
+        if is_broken and (checker := _checker(site, next(iter(site.lists)), detail_reply(store, site.name, state))):
+            fixes.append(_detail_fix(checker, phrase))
     distinct: dict[object, Fix] = {}
     for fix in filter(None, fixes):
         same = fix.yaml, fix.unrepaired
@@ -74,13 +67,15 @@ def _compared_notices(store: Store, site: Site) -> list[Notice]:
     ]
 
 
-def _checker(site: Site, list_name: str, reply: KeptReply) -> FixChecker | None:
+def _checker(site: Site, list_name: str, reply: KeptReply | None) -> FixChecker | None:
     """An error page has menus too, and no selector fixes it."""
+    if reply is None:
+        return None
     source = Source(reply.text, reply.url)
     return FixChecker(site, list_name, source, reply.at) if reply.status < 300 and not find_block_page(source) else None
 
 
-def _list_fix(checker: FixChecker, stored: list[Notice], former_rows: int) -> Fix | None:
+def _list_fix(checker: FixChecker, stored: list[Notice], former_rows: int, phrase: Phrase) -> Fix | None:
     guess = guess_data_list(checker.source) or guess_list(checker.source)
     keys = RowRepair(checker, guess if guess and guess.is_sure else None, stored).keys()
     name, page = checker.scope.list, checker.read_list(keys)
@@ -97,13 +92,13 @@ def _list_fix(checker: FixChecker, stored: list[Notice], former_rows: int) -> Fi
     if not paging.keys:
         return Fix(name, "", (), unrepaired) if unrepaired else None
     removed: dict[KeyPath, str] = {
-        ("list", key): "null removes this key" for key in paging.keys if paging.keys[key] is None
+        ("list", key): phrase("null removes this key") for key in paging.keys if paging.keys[key] is None
     }
     sample = tuple(row.title or row.url or row.id or "" for row in page.rows[:SAMPLE])
     return Fix(name, site_text({"list": paging.keys}, removed), sample, unrepaired)
 
 
-def _detail_fix(checker: FixChecker) -> Fix | None:
+def _detail_fix(checker: FixChecker, phrase: Phrase) -> Fix | None:
     detail = checker.written.get("detail")
     # Of several requests, the kept reply does not tell which one it answered.
     if isinstance(detail, list) or not (guess := guess_body(checker.source)):
@@ -123,7 +118,11 @@ def _detail_fix(checker: FixChecker) -> Fix | None:
             reading = site.read_detail(checker.source, checker.scope, Row(url=checker.source.url), checker.fetched)
             # Many notices have no attachments.
             lost = [name for name in written if name not in (*reading.found, *fields) and name != "attachments"]
-            advice = f"{'or ' * bool(selector)}remove this key, and the body is found automatically"
+            advice = (
+                phrase("or remove this key, and the body is found automatically")
+                if selector
+                else phrase("remove this key, and the body is found automatically")
+            )
             lines = [line[:100] for line in (reading.row.body or "").splitlines() if line.strip()]
             text = site_text(keys, {("detail", "fields", "body"): advice})
             return Fix("", text, tuple(lines[:SAMPLE]), tuple(f"detail.fields.{name}" for name in lost))

@@ -1,0 +1,35 @@
+"""Chinese for the values that the system, OpenSSL and the page limits put into a reason. Others stay in English."""
+
+# The names of the values that may hold one. As in gettext, the English is the key.
+TERM_VALUES = frozenset({"detail", "unit"})
+CHINESE_TERMS = {
+    "bytes": "字节",
+    "elements": "元素",
+    "attributes": "属性",
+    "entities": "实体",
+    "values": "值",
+    "lines": "文本行",
+    "rows": "列表行",
+    "connection refused": "连接被拒绝",
+    "connection reset by peer": "连接被对方重置",
+    "connection timed out": "连接超时",
+    "operation timed out": "连接超时",
+    "network is unreachable": "网络不可达",
+    "no route to host": "没有到该主机的路由",
+    "cannot assign requested address": "无法使用该地址",
+    "too many open files": "打开的文件过多",
+    "name or service not known": "域名不存在",
+    "nodename nor servname provided, or not known": "域名不存在",
+    "no address associated with hostname": "域名没有对应的地址",
+    "temporary failure in name resolution": "域名服务器暂时不可用",
+    "certificate verify failed": "证书验证失败",
+    "certificate has expired": "证书已过期",
+    "certificate is not yet valid": "证书尚未生效",
+    "self-signed certificate": "自签名证书",
+    "self-signed certificate in certificate chain": "证书链中有自签名证书",
+    "unable to get local issuer certificate": "找不到颁发者的证书",
+    "wrong version number": "对方使用的不是 TLS",
+    "unsupported protocol": "不支持对方的协议版本",
+    "tlsv1 alert protocol version": "对方不支持所用的协议版本",
+    "sslv3 alert handshake failure": "握手失败",
+}
