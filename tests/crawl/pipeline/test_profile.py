@@ -186,8 +186,9 @@ def test_a_later_page_is_judged_too(reader_after, keys):
     [
         '共2页 <a href="7.html">上一页</a> <a href="7_2.html">下一页</a>',
         '共2页 转到<select><option value="7.html">第1页<option value="7_2.html">第2页</select>',
+        """共2页 转到<select onchange="location='7_'+this.value+'.html'"><option>1<option>2</select>""",
     ],
-    ids=["links", "select"],
+    ids=["links", "select", "select of numbers"],
 )
 def test_pages_are_joined_without_the_pager_in_their_body(reader_after, keys, pager):
     reader, box = reader_after(keys=keys), f'<div class="pages">{pager}</div>'

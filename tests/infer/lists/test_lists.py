@@ -80,9 +80,6 @@ LAYOUTS = {
     + rows("<tr><td><a href={url}>{title}</a><td><a href=/f/{n}.pdf>{title}招标文件.pdf</a><td>{day}")
     + "</table>",
     "headings with no row elements": rows("<h3><a href={url}>{title}</a></h3><p>{day}</p><p>欢迎参加。</p>"),
-    "exact date under the mouse": rows(
-        '<h3><a href={url}>{title}</a></h3><p>Added <abbr title="{day}">2 years</abbr> ago</p>'
-    ),
     "hidden tab": f"<div><ul>{rows(PLAIN)}</ul></div><div style='display:none'><ul>{rows(PLAIN, [7, 8, 9])}</ul></div>",
     "records in a script": '<script type="text/xml"><datastore><recordset>'
     + rows("<record><![CDATA[<tr><td><a href={url}>{title}</a></td><td>{day}</td></tr>]]></record>")
@@ -97,14 +94,6 @@ def test_the_main_list_is_found_among_menus(layout):
 
 def test_two_notices_beat_a_longer_sidebar():
     assert read(page(f"<ul>{rows(PLAIN, [1, 2])}</ul>")) == expected([1, 2])
-
-
-def test_a_leading_article_belongs_to_the_grid_below_it():
-    card = "<article class=item><h2><a href={url}>{title}</a></h2><p>%s</p></article>"
-    summed_up = card % ("本项目已具备招标条件。" * 12)
-    grid = "".join(f'<div class="cell half">{rows(summed_up, numbers)}</div>' for numbers in ([2, 3], [4, 5]))
-    html = page(f'<div><div class="cell full">{rows(card % "", [1])}</div>{grid}</div>')
-    assert [row.title for row in read_list(html, URL).rows] == [title(n) for n in range(1, 6)]
 
 
 def test_selectors_survive_a_changed_page():

@@ -59,3 +59,34 @@ def test_a_pager_that_trs_writes_by_script():
 def test_a_pager_may_be_a_select(label, second):
     options = f'<option value="7.html">{label.format(1)}<option value="7_2.html">{label.format(2)}'
     assert following("/n/7.html", f"<select>{options}</select>") == second
+
+
+NUMBERS = "<option value=1 selected>1<option value=2>2<option value=3>3"
+
+
+@pytest.mark.parametrize(
+    ("first", "pager", "third"),
+    [
+        ("/n/7.html", "<select onchange=\"location.href='7_'+this.value+'.html'\">{}</select>", "/n/7_3.html"),
+        (
+            "/v?id=7",
+            "<select onchange=\"location='?id=7&page='+this.options[this.selectedIndex].value\">{}</select>",
+            "/v?id=7&page=3",
+        ),
+        (
+            "/n/7.html",
+            "<select onchange=go(this.value)>{}</select>"
+            "<script>function go(p) {{ location = '7_' + p + '.html' }}</script>",
+            "/n/7_3.html",
+        ),
+        (
+            "/v?id=7",
+            "<form><input type=hidden name=id value=7><select name=page onchange=form.submit()>{}</select></form>",
+            "/v?id=7&page=3",
+        ),
+        ("/n/7.html", "<select name=lots>{}</select>", None),
+        ("/v?id=7", "<select onchange=\"location='?id=7&lot='+this.value\">{}</select>", None),
+    ],
+)
+def test_a_select_of_bare_numbers(first, pager, third):
+    assert [following(first, pager.format(NUMBERS), number) for number in (3, 4)] == [third, None]

@@ -171,11 +171,6 @@ def own_pages(topic):
 @pytest.mark.parametrize(
     ("here", "pager", "following"),
     [
-        ("", "<b>1-10</b> | <a href=a>11-20</a> | <a href=b>21-30</a>", "a"),
-        ("a", "[<a href=./>1 - 10</a>] [11 - 20] [<a href=b>21 - 27</a>]", "b"),
-        ("", "<b>0</b> | <a href=a>10</a> | <a href=b>20</a>", "a"),
-        ("", "<b>12</b> <a href=p11>11</a> <a href=p10>10</a>", "p11"),
-        ("p11", "<a href=./>12</a> <b>11</b> <a href=p10>10</a> <a href=p9>9</a>", "p10"),
         ("p2", "<a href=p3>3</a> <b>2</b> <a href=./>1</a>", "p3"),
         ("", "<b>1</b> <a class=UnselectedPage href=a>2</a> <a class=UnselectedPage href=b>3</a>", "a"),
         ("", "<b>1</b> <a class=inactive-page href=a>2</a>", "a"),

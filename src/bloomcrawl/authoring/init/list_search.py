@@ -18,8 +18,7 @@ from bloomcrawl.infer.dom.inner_pages import inner_pages
 from bloomcrawl.infer.lists.data_lists import DataListGuess, guess_data_list
 from bloomcrawl.infer.lists.reader import ListGuess, guess_list, read_rows
 from bloomcrawl.infer.notice.reader import is_file
-from bloomcrawl.infer.pagers import clues
-from bloomcrawl.infer.pagers.menu_links import links_outside_pager
+from bloomcrawl.infer.pagers.first_pages import first_pages
 from bloomcrawl.notice import Row
 from bloomcrawl.sites.config.spec import BODY_KEYS
 
@@ -83,15 +82,14 @@ class ListSearch:
 
     async def first_page(self, later: InspectedPage) -> InspectedPage | None:
         """The list's first page. None if there seems to be an earlier one, and it was not found."""
-        links = list(dict.fromkeys(clues.first_pages(later.source))) if later.is_plain_page else []
+        rows = later.guess.rows if later.guess and later.is_plain_page else None
+        links = list(dict.fromkeys(first_pages(later.source, rows))) if rows else []
         for link in links[:MOST_FIRST_PAGES]:
             first = later if link == later.source.url else await self._follow(later, link)
             if first and self._may_begin(first, later):
                 is_same = [row.title for row in first.rows] == [row.title for row in later.rows]
                 return later if is_same else first
-        if links and later.guess and set(links) - links_outside_pager(later.source, later.guess.rows):
-            return None
-        return later
+        return None if links else later
 
     def _may_begin(self, first: InspectedPage, later: InspectedPage) -> bool:
         """A shortened address may lead to the home page, whose lists are laid out otherwise and have no pager."""
@@ -157,5 +155,6 @@ def _why_none_in_html(inspected: InspectedPage) -> Iterator[str]:
     if "render" in inspected.values["list"] or "<script" in inspected.source.text.lower():
         by_browser = "" if "render" in inspected.values["list"] else ", or add --render to load the page in a browser"
         yield f"Its rows may come by script. {COPY_ADVICE}{by_browser}."
-    if feed := clues.feed_url(inspected.source):
+    link = inspected.source.html.select_one("link[rel~=alternate][href]:is([type*=rss], [type*=atom])")
+    if link and (feed := inspected.source.resolve(link.attr("href") or "")):
         yield f"The page has a feed, which init can read: {feed}"

@@ -14,7 +14,7 @@ from bloomcrawl.authoring.trial import Trial
 from bloomcrawl.infer.lists.data_lists import DataListGuess
 from bloomcrawl.infer.lists.length import stated_length
 from bloomcrawl.infer.lists.reader import ListGuess
-from bloomcrawl.infer.pagers import clues
+from bloomcrawl.infer.pagers.next_selectors import next_buttons
 
 MOST_ATTEMPTS = 14
 FULL_PAGES = range(10, 101, 5)  # numbers of rows that suggest a further page
@@ -114,7 +114,7 @@ def _candidates(inspected: InspectedPage, has_more: bool) -> Iterator[PagingCand
         yield from chain(shown, numbered) if inspected.is_plain_page and is_link else chain(numbered, shown)
         yield from page_parameters.postback_candidates(request)
         if "render" in request:
-            for button in clues.next_buttons(inspected.source)[:2]:
+            for button in next_buttons(inspected.source)[:2]:
                 yield PagingCandidate(request | {"render": request["render"] | {"click": button}})
         else:
             yield from page_parameters.static_candidates(request)

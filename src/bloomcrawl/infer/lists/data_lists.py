@@ -21,6 +21,12 @@ _TOTAL_ROWS_KEY = re.compile(
 )
 _NEXT_KEY = re.compile(r"(iteration)?next(page)?(url|link|token|cursor)?|cursor|scrollid")
 _CURSOR_KEY = re.compile(r"next|(next|end)?cursor|after")  # these may be numbers, where `nextPage` counts pages
+_PRESETS = {  # by the path of the rows
+    "result.records": "epoint-search",
+    "custom.infodata": "epoint-webbuilder",
+    "result.data.data": "zcy",
+    "releases": "ocds",
+}
 
 
 class DataListGuess(Struct, frozen=True):
@@ -46,7 +52,7 @@ def guess_data_list(source: Source) -> DataListGuess | None:
     leaves = dict(leaves_of(_xml_data(source) if data_format == "xml" else source.json, ()))
     extractor = partial(extractor_of, data_format=data_format)
     best = best_array(leaves, data_format)
-    in_html = None if best else _html_list(leaves, source, data_format)
+    in_html = None if best else _html_list(leaves, source.url, data_format)
     if data_format == "xml" and not (best or in_html):
         leaves |= _xml_in_text(leaves)
         best = best_array(leaves, data_format)
@@ -72,13 +78,14 @@ def guess_data_list(source: Source) -> DataListGuess | None:
         total_rows,
         total_pages=near(_TOTAL_PAGES_KEY, lambda value: count_of(value) > 0),
         next=near(_NEXT_KEY, is_url),
-        cursor=near(
-            _NEXT_KEY, lambda value: isinstance(value, str) and value and not is_url(value) and count_of(value) < 0
-        )
-        or near(_CURSOR_KEY, lambda value: type(value) in (int, str) and value and not is_url(value)),
-        preset=_preset(path),
+        cursor=near(_NEXT_KEY, lambda value: _is_token(value) and count_of(value) < 0) or near(_CURSOR_KEY, _is_token),
+        preset=_PRESETS.get(".".join(filter(None, path))),
         notes=_notes(fields),
     )
+
+
+def _is_token(value: Any) -> bool:
+    return type(value) in (int, str) and bool(value) and not is_url(value)
 
 
 def _xml_data(source: Source) -> Any:
@@ -97,32 +104,17 @@ def _xml_in_text(leaves: dict[DataPath, Any]) -> dict[DataPath, Any]:
     return dict(leaf for path, data in inner.items() if IN_STRING not in path for leaf in leaves_of(data, path))
 
 
-def _html_list(
-    leaves: dict[DataPath, Any], source: Source, data_format: DataFormat
-) -> tuple[DataPath, Any, dict[str, Any]] | None:
+def _html_list(leaves: dict[DataPath, Any], url: str, data_format: DataFormat) -> tuple[DataPath, Any, Any] | None:
     """Rows sent as a string of HTML."""
     pieces = {path: value for path, value in leaves.items() if isinstance(value, str) and has_tags(value)}
     path = max(pieces, key=lambda path: len(pieces[path]), default=None)
-    guess = path and guess_list(Source(pieces[path], source.url))
+    guess = path and guess_list(Source(pieces[path], url))
     if not path or not guess:
         return None
     # The string's own root has no <html>, <body> or <table> around it.
-    rows = (
-        re.sub(r"^(?:html > )?(?:body > )?(?:table > tbody > (?=tr$))?", "", guess.rows)
-        if isinstance(guess.rows, str)
-        else guess.rows
-    )
+    outer = r"^(?:html > )?(?:body > )?(?:table > tbody > (?=tr$))?"
+    rows = re.sub(outer, "", guess.rows) if isinstance(guess.rows, str) else guess.rows
     return path, [*steps_of(extractor_of(path, data_format)), *steps_of(rows)], guess.fields
-
-
-def _preset(path: DataPath) -> str | None:
-    known = {
-        "result.records": "epoint-search",
-        "custom.infodata": "epoint-webbuilder",
-        "result.data.data": "zcy",
-        "releases": "ocds",
-    }
-    return known.get(".".join(filter(None, path)))
 
 
 def _notes(fields: dict[str, Any]) -> list[str]:

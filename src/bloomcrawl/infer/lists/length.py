@@ -7,11 +7,13 @@ from bloomcrawl.extract import Source, as_text, compile_extractor
 from bloomcrawl.extract.layout import visible_text
 from bloomcrawl.infer.lists.data_lists import DataListGuess
 from bloomcrawl.infer.lists.reader import ListGuess
-from bloomcrawl.infer.pagers import clues
+from bloomcrawl.infer.pagers.next_links import find_next
+from bloomcrawl.infer.pagers.words import PAGE_POSITION
 
 _TAGS = r"\s*(?:<[^<>]*>\s*)*"
 _ROW_COUNT = rf"共{_TAGS}(\d+){_TAGS}条"
-_MARKED_UP_PAGE_COUNT = rf"共{_TAGS}(\d+){_TAGS}[页頁]"
+_PAGE_COUNTS = [rf"共{gap}(\d+){gap}[页頁]" for gap in (r"\s*", _TAGS)]  # the plainer first
+_FULL_PAGE = 10
 _IN_PAGER = re.compile(r"[页頁].{0,30}共\s*\d+\s*条|共\s*\d+\s*条.{0,30}[页頁]")
 
 
@@ -34,10 +36,7 @@ def stated_length(source: Source, guess: ListGuess | DataListGuess | None, rows:
     elif "<totalrecord>" in source.text:
         found, has_more = {"total_rows": {"re": r"<totalrecord>\s*(\d+)"}}, False
     else:
-        pages, plain = clues.page_count(source, rows)
-        found, has_more = {"total_pages": plain, "total_rows": _row_count(source, rows)}, pages > 1
-        if not plain and len(set(re.findall(_MARKED_UP_PAGE_COUNT, source.text))) == 1:
-            found = {"total_rows": found["total_rows"], "total_pages": {"re": _MARKED_UP_PAGE_COUNT}}
+        found, has_more = _in_page(source, rows)
     totals = {
         key: _total(source, extractor, rows if key == "total_rows" else 1)
         for key, extractor in found.items()
@@ -52,8 +51,15 @@ def _total(source: Source, extractor: Any, on_one_page: int) -> Total:
     return Total(extractor, count, (count or 0) > on_one_page)
 
 
-def _row_count(source: Source, rows: int) -> dict[str, str] | None:
-    """With it, a list that outgrows its only page is reported."""
+def _in_page(source: Source, rows: int) -> tuple[dict[str, Any], bool]:
+    text = visible_text(source.html) or ""
+    of_pages = next((pattern for pattern in _PAGE_COUNTS if len(set(re.findall(pattern, source.text))) == 1), None)
+    # With a count of rows, a list that outgrows its only page is reported.
     counts = {int(count[:9]) for count in re.findall(_ROW_COUNT, source.text)}
-    is_plain = len(counts) == 1 and min(counts) >= rows
-    return {"re": _ROW_COUNT} if is_plain and _IN_PAGER.search(visible_text(source.html) or "") else None
+    of_rows = len(counts) == 1 and min(counts) >= rows and _IN_PAGER.search(text) and _ROW_COUNT
+    found = {key: {"re": pattern} for key, pattern in (("total_pages", of_pages), ("total_rows", of_rows)) if pattern}
+    if stated := re.search(_PAGE_COUNTS[0], text) or PAGE_POSITION.search(text):
+        return found, int(stated.groups()[-1][:9]) > 1
+    control, _ = find_next(source)
+    # A list of one page may still show the button, so one that leads nowhere counts only under a full page.
+    return found, bool(control and (control.number or control.link or rows >= _FULL_PAGE))

@@ -1,7 +1,7 @@
 """Which parts of a list's rows are the link, the whole title and the date."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from turbohtml import Element, Text
 
 from bloomcrawl.extract import Source, as_text
-from bloomcrawl.extract.date_patterns import FULL_DATE
 from bloomcrawl.extract.dates import read_date
 from bloomcrawl.infer.dom.links import url_template
 from bloomcrawl.infer.dom.selectors import classes, field_selector, path_to_root
@@ -51,13 +50,11 @@ def _own_text(element: Element) -> str:
 def _headline(holder: Element) -> Element:
     """The title's element in a link that may also wrap a date and a summary."""
     parts = [part for part in holder.select(":not(script, style, em, font, b, i)") if width(part.text) >= 8]
-    parts = [part for part in parts if width(part.text) > 24 or not _read(part.text)]
+    parts = [part for part in parts if width(part.text) > 24 or not date_in(part.text)]
     if not parts or width(_own_text(holder)) >= 8:
         return holder
     named = [part for part in parts if re.fullmatch(r"h\d", part.tag) or any(map(_TITLE_CLASS.search, classes(part)))]
-    worded = (
-        [part for part in named if width(_own_text(part)) >= 8] or named or [part for part in parts if _own_text(part)]
-    )
+    worded = [part for part in named if width(_own_text(part)) >= 8] or named or list(filter(_own_text, parts))
     if holder.tag == "tr":
         return max(worded or parts, key=lambda part: width(part.text))
     return next((part for part in worded if width(part.text) >= 16), (worded or parts)[0])
@@ -83,52 +80,45 @@ def _is_whole(attribute: str | None, title: Element) -> bool:
     return len(whole) > 3 and whole[:6] in shown and not re.search("[\r\n]", (attribute or "").strip())
 
 
-def _read(text: str | None) -> str | None:
+def date_in(text: str | None) -> str | None:
     return read_date(text, now=datetime.now(UTC), timezone=None) if text and re.search(r"\d|天|day", text) else None
 
 
 def _date(titled: Pairs) -> tuple[Any, Pairs]:
     """The extractor of the position that holds a date in most rows, and those elements."""
-    positions: dict[tuple[Any, ...], Pairs] = defaultdict(list)
-    texts: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+    positions: dict[tuple[str, str, int, int], list[tuple[Element, Element, str]]] = defaultdict(list)
     for row, title in titled:
-        seen: dict[tuple[Any, ...], int] = defaultdict(int)
+        seen: Counter[tuple[str, str, int]] = Counter()
         for element, ending, text in _dates_in(row, title):
             kind = (ending, element.tag, len(path_to_root(element)))
             seen[kind] += 1
-            positions[*kind, seen[kind]].append((row, element))
-            texts[*kind, seen[kind]].append(text)
+            positions[*kind, seen[kind]].append((row, element, text))
     today = datetime.now(UTC).isoformat()
 
-    def rank(position: tuple[Any, ...]) -> tuple[float, ...]:
-        with_year = sum(bool(re.search(r"(?:19|20)\d\d", text)) for text in texts[position])
-        past = sum((_read(text) or "")[:10] <= today for text in texts[position])  # and so no deadline
-        return (
-            round((len(positions[position]) + with_year / 2 + past / 2) / len(titled), 1),
-            position[0].startswith("::attr"),
-            position[2],
-        )
+    def rank(position: tuple[str, str, int, int]) -> tuple[float, ...]:
+        texts, (ending, _, depth, _) = [text for _, _, text in positions[position]], position
+        with_year = sum(bool(re.search(r"(?:19|20)\d\d", text)) for text in texts)
+        past = sum((date_in(text) or "")[:10] <= today for text in texts)  # and so no deadline
+        return round((len(texts) + with_year / 2 + past / 2) / len(titled), 1), ending.startswith("::attr"), depth
 
     best = max(positions, key=rank, default=None)
     if best is None or len(positions[best]) < len(titled) / 2:
         return None, []
-    selector = field_selector(positions[best])
+    dated = [(row, element) for row, element, _ in positions[best]]
+    selector = field_selector(dated)
     if best[0] == "::text":
         return [f"{selector}::text", {"re": r".*\d.*"}], []
-    return selector + best[0], positions[best]
+    return selector + best[0], dated
 
 
 def _dates_in(row: Element, title: Element) -> Iterator[tuple[Element, str, str]]:
     """Elements that hold a date, with the selector's ending that gives it and its text."""
     around_title = path_to_root(title)
-    tips = [tip for after in continuation(row) for tip in after.select("[datetime], [title]")[:10]]
-    for element in [row, *row.select(":not(script, style)")[:100], *continuation(row), *tips]:
-        if _read(stamp := element.attr("datetime")):
+    for element in [row, *row.select(":not(script, style)")[:100], *continuation(row)]:
+        if date_in(stamp := element.attr("datetime")):
             yield element, "::attr(datetime)", stamp or ""
-        elif FULL_DATE.fullmatch(tip := element.attr("title") or "") and _read(tip):
-            yield element, "::attr(title)", tip  # under the mouse, where the row says "2 years ago"
         elif element in around_title:
-            if element != title and _read(text := _own_text(element)):
+            if element != title and date_in(text := _own_text(element)):
                 yield element, "::text", text
-        elif width(element.text) <= _LONGEST_DATE and _read(text := as_text(element) or ""):
+        elif width(element.text) <= _LONGEST_DATE and date_in(text := as_text(element) or ""):
             yield element, "", text

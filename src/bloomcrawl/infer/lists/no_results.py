@@ -9,7 +9,9 @@ from turbohtml import Element
 from bloomcrawl.extract import Source, compile_extractor, is_true
 from bloomcrawl.infer.dom.data_paths import IN_STRING, extractor_of, leaves_of
 from bloomcrawl.infer.dom.selectors import own_selector, path_to_root
+from bloomcrawl.infer.pagers.next_selectors import normalized_text
 
+_TEXT_BLOCKS = "body, body :is(p, div, span, td, li, h1, h2, h3, h4, center)"
 _LONGEST_MESSAGE = 80
 _MOST_MESSAGES = 50
 
@@ -45,20 +47,12 @@ def _is_long_number(value: Any) -> bool:
 
 def _messages(empty: Source, full: Source) -> Iterator[Any]:
     """Short texts such as 暂无数据 or 共 0 条. The longest is the least likely to appear on another page."""
-    shown = {_words(element) for element in _text_blocks(full)}
-    own = dict.fromkeys((block.tag, _words(block)) for block in _text_blocks(empty) if _words(block) not in shown)
+    shown = set(map(normalized_text, full.html.select(_TEXT_BLOCKS)))
+    blocks = ((block.tag, normalized_text(block)) for block in empty.html.select(_TEXT_BLOCKS))
+    own = dict.fromkeys(block for block in blocks if block[1] not in shown)
     for tag, text in sorted(own, key=lambda block: -len(block[1]))[:_MOST_MESSAGES]:
         if text and len(text) <= _LONGEST_MESSAGE and '"' not in text:
             yield {"xpath": f'//{tag}[normalize-space()="{text}"]'}
-
-
-def _text_blocks(source: Source) -> list[Element]:
-    return source.html.select("body, body :is(p, div, span, td, li, h1, h2, h3, h4, center)")
-
-
-def _words(element: Element) -> str:
-    """As XPath's normalize-space gives them."""
-    return b" ".join(element.text.encode(errors="replace").split()).decode()
 
 
 def _bare_holder(full: Source, rows: Any) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """Rows that stand above a list in a block of their own: pinned, featured or leading ones."""
 
 import re
-from collections.abc import Iterator
 
 from turbohtml import Element
 
 from bloomcrawl.extract import Source
-from bloomcrawl.infer.dom.links import CLICKABLE, Link, read_link
+from bloomcrawl.infer.dom.links import Link
+from bloomcrawl.infer.dom.outline import HIDDEN
 from bloomcrawl.infer.dom.selectors import path_to_root
-from bloomcrawl.infer.lists.row_groups import RowGroup, title_rank
-from bloomcrawl.infer.lists.row_scores import HEADING_SELECTOR, is_dated, is_hidden, label, shape, width
+from bloomcrawl.infer.lists.row_groups import RowGroup, links_in, title_rank
+from bloomcrawl.infer.lists.row_scores import HEADINGS, is_dated, label, shape, width
 
 # Under any other heading they are another list.
 _PINNED_HEADING = re.compile(r"\W*+(?:(?:置顶|头条|pinned|sticky|featured)[\w ]{0,10})?\W*", re.I)
@@ -19,15 +19,17 @@ _SHORTEST_PINNED_TITLE = 12  # in Latin letters
 
 def pinned_rows(listed: RowGroup, source: Source) -> RowGroup | None:
     """The block right before the list, if it holds a few dated links to the list's kind of page and no others."""
-    block = next(_blocks_before(listed.rows[0]), None)
-    if not block or is_hidden(block) or block.matches("nav, aside, marquee") or not is_dated(listed.rows[0]):
+    # A heading in between makes the two different lists, so whatever has words counts as a block.
+    before = (node for step in path_to_root(listed.rows[0])[:3] for node in step.previous_siblings)
+    block = next((node for node in before if isinstance(node, Element) and node.text.strip()), None)
+    if not block or block.matches(f"nav, aside, marquee, {HIDDEN}") or not is_dated(listed.rows[0]):
         return None
     kinds, known = {_kind(link) for link in listed.links}, {link.target for link in listed.links}
     found: dict[str, list[Link]] = {}
-    for element in [block] * block.matches(CLICKABLE) + block.select(CLICKABLE):
-        if (link := read_link(element, source)) and _kind(link) in kinds:
+    for link in links_in(block, source):
+        if _kind(link) in kinds:
             found.setdefault(link.target.partition("#")[0], []).append(link)
-    links = [max(same, key=lambda link: title_rank(link.element)) for same in found.values()]
+    links = [max(same, key=title_rank) for same in found.values()]
     if not 0 < len(links) <= min(_MOST_PINNED, len(listed.rows)) or known & found.keys():
         return None
     rows = [_row(link, links, block) for link in links]
@@ -37,12 +39,6 @@ def pinned_rows(listed: RowGroup, source: Source) -> RowGroup | None:
         heading = heading.replace(row.text, "", 1)
     is_pinned = is_titled and all(map(is_dated, rows)) and _PINNED_HEADING.fullmatch(heading)
     return RowGroup(rows, links, listed.score) if is_pinned else None
-
-
-def _blocks_before(row: Element) -> Iterator[Element]:
-    """A heading in between makes the two different lists, so whatever has words counts as a block."""
-    for step in path_to_root(row)[:3]:
-        yield from (node for node in step.previous_siblings if isinstance(node, Element) and node.text.strip())
 
 
 def _kind(link: Link) -> tuple[object, ...]:
@@ -55,4 +51,4 @@ def _row(link: Link, links: list[Link], block: Element) -> Element:
     others = {step for other in links if other is not link for step in path_to_root(other.element)}
     line = path_to_root(link.element)
     own = [step for step in line[: line.index(block) + 1] if step not in others] or [link.element]
-    return next((step for step in own[1:] if is_dated(step) and not step.matches(HEADING_SELECTOR)), own[-1])
+    return next((step for step in own[1:] if is_dated(step) and not step.matches(HEADINGS)), own[-1])

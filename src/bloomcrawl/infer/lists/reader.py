@@ -16,8 +16,9 @@ from bloomcrawl.infer.lists.list_fields import guess_fields
 from bloomcrawl.infer.lists.pinned import pinned_rows
 from bloomcrawl.infer.lists.row_groups import RowGroup, find_groups, named_group
 from bloomcrawl.infer.lists.script_rows import ScriptRows, rows_in_scripts
-from bloomcrawl.infer.pagers.guess import Paging, guess_paging
+from bloomcrawl.infer.pagers.guess import guess_paging
 from bloomcrawl.infer.pagers.next_links import NextControl, find_next, is_last_page
+from bloomcrawl.infer.pagers.paging import Paging
 from bloomcrawl.notice import Row
 
 # Hanweb sends rows as XML, and puts the first of them into a script of the page.
@@ -55,12 +56,9 @@ def read_list(html: str | bytes, url: str) -> ListReading:
     control, pager = find_next(source)
     guess = _guess(source, None, control, pager)
     rows = read_rows(source, guess.rows, guess.fields) if guess else []
-    if control and is_last_page(control):
-        return ListReading(rows, None)
-    if guess and guess.paging:
-        return ListReading(rows, guess.paging.next_url)
     # A link that no selector would find again still leads on from this page.
-    return ListReading(rows, control.link.target if control and control.link and control.link.is_url else None)
+    following = guess.paging.next_url if guess and guess.paging else control.url if control else None
+    return ListReading(rows, None if control and is_last_page(control) else following)
 
 
 def read_rows(source: Source, rows: Any, fields: Mapping[str, Any]) -> list[Row]:
@@ -90,20 +88,14 @@ def _guess(source: Source, rows: str | None, control: NextControl | None, pager:
         return _feed(is_atom=feed[1] == "feed")
     if in_records := _guess_from_hanweb_records(source):
         return in_records
-    groups = (
-        named_group(compile_extractor(rows).all(source, {}), source)
-        if rows
-        else find_groups(source.html, source, pager)
-    )
+    named = compile_extractor(rows).all(source, {}) if rows else ()
+    groups = named_group(named, source) if rows else find_groups(source.html, source, pager)
     guess = _guess_from_markup(source, groups, rows) if groups else None
-    if not (rows or (guess and guess.is_sure and "published" in guess.fields)) and (
-        scripted := rows_in_scripts(source)
-    ):
-        guess = (
-            guess
-            if guess and _prefers_markup(source, guess, scripted[0], bool(control))
-            else _guess_from_scripts(*scripted)
-        )
+    scripted = [] if rows or (guess and guess.is_sure and "published" in guess.fields) else rows_in_scripts(source)
+    if scripted and not (guess and _prefers_markup(source, guess, scripted[0], bool(control))):
+        best, others = scripted[0], ", ".join(f"`{other.name}`" for other in scripted[1:6])
+        note = f"The rows are those of `{best.name}` in the page's scripts. The dated rows of {others} are not read."
+        guess = ListGuess(best.rows, best.array.fields, notes=[note] if others else [])
     if not guess:
         return None
     paging = guess_paging(source, control)
@@ -135,24 +127,15 @@ def _prefers_markup(source: Source, shown: ListGuess, scripted: ScriptRows, has_
     return matches > (len(rows) / 2 if "url" in scripted.array.fields else 0)
 
 
-def _guess_from_scripts(best: ScriptRows, *others: ScriptRows) -> ListGuess:
-    names = ", ".join(f"`{other.name}`" for other in others[:5])
-    note = f"The rows are those of `{best.name}` in the page's scripts. The dated rows of {names} are not read."
-    return ListGuess(best.rows, best.array.fields, notes=[note] if others else [])
-
-
 def _notes_on_paging(paging: Paging | None, control: NextControl | None) -> list[str]:
-    notes = []
-    if paging and re.search(r"20\d\d-\d\d-\d\d", str(paging.keys.get("form") or paging.keys.get("query"))):
-        notes.append("The form holds fixed dates, which would hide later notices. Use `window`, `start` and `end`.")
-    if not paging and control:
-        notes.append(
-            "A script turns the pages. In the browser's developer tools, copy the request for page 2 as cURL"
-            " and give it to `init --curl`."
-        )
-    elif not paging:
-        notes.append("No further pages were found. If there are some, add `next` or put {{ page }} into the URL.")
-    return notes
+    if paging:
+        has_dates = re.search(r"20\d\d-\d\d-\d\d", str(paging.keys.get("form") or paging.keys.get("query")))
+        advice = "The form holds fixed dates, which would hide later notices. Use `window`, `start` and `end`."
+        return [advice] if has_dates else []
+    if control:
+        advice = "In the browser's developer tools, copy the request for page 2 as cURL and give it to `init --curl`."
+        return [f"A script turns the pages. {advice}"]
+    return ["No further pages were found. If there are some, add `next` or put {{ page }} into the URL."]
 
 
 def _with_pinned(source: Source, rows: str, fields: dict[str, Any], pinned: RowGroup) -> tuple[str, dict[str, Any]]:
@@ -160,22 +143,11 @@ def _with_pinned(source: Source, rows: str, fields: dict[str, Any], pinned: RowG
     own_rows, own_fields = _selector(source, pinned), guess_fields(pinned, source)
     wanted = [*read_rows(source, own_rows, own_fields)[: len(pinned.rows)], *read_rows(source, rows, fields)]
     both = f"{own_rows}, {rows}"
-    for tried in (fields, _merge_fields(fields, own_fields), _merge_fields(own_fields, fields)):
-        if read_rows(source, both, tried) == wanted:
+    for first, second in ((fields, {}), (fields, own_fields), (own_fields, fields)):
+        either = {name: {"any": [spec, second[name]]} for name, spec in first.items() if second.get(name, spec) != spec}
+        if read_rows(source, both, tried := first | second | either) == wanted:
             return both, tried
     return rows, fields
-
-
-def _merge_fields(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    choices = {name: _choices(spec) for name, spec in first.items()}
-    for name, spec in second.items():
-        known = choices.setdefault(name, [])
-        known += [choice for choice in _choices(spec) if choice not in known]
-    return {name: {"any": specs} if specs[1:] else specs[0] for name, specs in choices.items()}
-
-
-def _choices(spec: Any) -> list[Any]:
-    return list(spec["any"]) if isinstance(spec, dict) and "any" in spec else [spec]
 
 
 def _selector(source: Source, group: RowGroup) -> str:

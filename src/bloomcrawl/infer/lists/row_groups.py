@@ -1,5 +1,6 @@
 """The main list of a page: of all its runs of similar links, the one that looks most like notices."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
@@ -10,20 +11,13 @@ from turbohtml import Element, Node
 
 from bloomcrawl.extract import Source
 from bloomcrawl.infer.dom.links import CLICKABLE, Link, read_link
-from bloomcrawl.infer.dom.page_parts import breadcrumb, page_heading
+from bloomcrawl.infer.dom.outline import HIDDEN
+from bloomcrawl.infer.dom.page_parts import breadcrumb, element_with_words, page_heading
 from bloomcrawl.infer.dom.selectors import classes, path_to_root
-from bloomcrawl.infer.lists.row_scores import (
-    HEADING_SELECTOR,
-    ListScorer,
-    is_dated,
-    is_hidden,
-    label,
-    shape,
-    steps_to_shared_block,
-    width,
-)
-from bloomcrawl.infer.pagers.next_links import find_pager_text
+from bloomcrawl.infer.lists.row_scores import HEADINGS, ListScorer, is_dated, label, shape, steps_to_shared_block, width
+from bloomcrawl.infer.pagers.words import PAGER_WORDS
 
+_PAGER_TEXT = re.compile(PAGER_WORDS.pager_text)
 _FORMATTING = frozenset(["b", "strong", "font", "em", "i", "u", "nobr"])
 _MOST_LINKS_IN_A_ROW = 8
 _LEAST_SCORE = 1.5
@@ -45,30 +39,23 @@ class _LinkPath(NamedTuple):
 
 def find_groups(page: Node, source: Source, pager: Element | None) -> list[RowGroup]:
     """The likeliest list of the page, and the second likeliest."""
-    link_paths = [
-        _LinkPath(
-            link, [step for step in reversed(path_to_root(element)) if step.tag not in _FORMATTING or step == element]
-        )
-        for element in page.select(CLICKABLE)
-        if (link := read_link(element, source))
-    ]
-    pager = pager or find_pager_text(page)
+    link_paths = [_LinkPath(link, _path(link.element)) for link in links_in(page, source)]
+    pager = pager or element_with_words(page, _PAGER_TEXT)  # a list of one page shows a pager with no links
     scorer, style = ListScorer([item.path for item in link_paths], pager, page_heading(page)), cache(_style)
     runs = {
         tuple([item.link.element for item in run]): run
         for alike in _grouped(link_paths, lambda item: tuple([step.tag for step in item.path]))
         for run in _runs(alike, 0, style)
     }
-    groups = [group for run in runs.values() if (group := _group(run, scorer))] + list(
-        _single_row(link_paths, pager, scorer)
-    )
+    groups = [group for run in runs.values() if (group := _group(run, scorer))]
+    groups += _single_row(link_paths, pager, scorer)
     groups = sorted((group for group in groups if group.score >= _LEAST_SCORE), key=lambda group: -group.score)
     distinct: list[RowGroup] = []
     taken: set[Element] = set()
     for group in groups:
         if taken.isdisjoint(group.rows):
-            distinct.append(_widest(group, groups))
-            taken.update(group.rows, distinct[-1].rows)
+            distinct.append(group)
+            taken.update(group.rows)
     # Among likely lists, the main one shares the smallest block with the pager, or else with the breadcrumb.
     candidates = [group for group in distinct if group.score > distinct[0].score / (3 if pager else 2)]
     if len(candidates) > 1:
@@ -77,6 +64,15 @@ def find_groups(page: Node, source: Source, pager: Element | None) -> list[RowGr
             candidates, key=lambda group: [steps_to_shared_block(line, group.rows) for line in lines]
         )
     return [_completed(group, source) for group in distinct[:2]]
+
+
+def links_in(block: Node, source: Source) -> list[Link]:
+    own = [block] if isinstance(block, Element) and block.matches(CLICKABLE) else []
+    return [link for element in own + block.select(CLICKABLE) if (link := read_link(element, source))]
+
+
+def _path(link: Element) -> list[Element]:
+    return [step for step in reversed(path_to_root(link)) if step.tag not in _FORMATTING or step == link]
 
 
 def _group(listed: list[_LinkPath], scorer: ListScorer) -> RowGroup | None:
@@ -94,9 +90,7 @@ def _single_row(link_paths: Sequence[_LinkPath], pager: Element | None, scorer: 
     """A list of one: the only title in the pager's block, with a date."""
     line = path_to_root(pager) if pager else []
     for block in line[1:5]:
-        titles = [
-            item for item in link_paths if block in item.path and width(label(item.link.element)) > _SHORTEST_TITLE
-        ]
+        titles = [item for item in link_paths if block in item.path and _is_title(item.link)]
         if len({item.link.target for item in titles}) == 1:
             link, path = titles[0]
             below = [step for step in path if step not in line]
@@ -108,21 +102,10 @@ def _single_row(link_paths: Sequence[_LinkPath], pager: Element | None, scorer: 
             return
 
 
-def _widest(group: RowGroup, groups: Iterable[RowGroup]) -> RowGroup:
-    """A whole grid in place of its one column, which scores by its neighbours' text."""
-    links = set(group.links)
-    wider = (other for other in groups if other.score > 0.75 * group.score and len(other.links) >= 2 * len(links) - 1)
-    return next((other._replace(score=group.score) for other in wider if links < set(other.links)), group)
-
-
 def named_group(found: Iterable[object], source: Source) -> list[RowGroup]:
     """The rows that the user has named, each with its most title-like link."""
-    best: dict[Element, Link] = {}
-    for row in found:
-        if isinstance(row, Element):
-            clickable = [row] * row.matches(CLICKABLE) + row.select(CLICKABLE)
-            if links := [link for element in clickable if (link := read_link(element, source))]:
-                best[row] = max(links, key=lambda link: title_rank(link.element))
+    linked = ((row, links_in(row, source)) for row in found if isinstance(row, Element))
+    best = {row: max(links, key=title_rank) for row, links in linked if links}
     return [RowGroup(list(best), list(best.values()), inf)] if best else []
 
 
@@ -157,7 +140,7 @@ def _runs(alike: list[_LinkPath], depth: int, style: Callable[[Element], Hashabl
 
 
 def _style(element: Element) -> tuple[object, ...]:
-    return is_hidden(element), *classes(element)
+    return element.matches(HIDDEN), *classes(element)
 
 
 def _by_position(rows: list[list[_LinkPath]]) -> Iterator[list[_LinkPath]]:
@@ -175,44 +158,30 @@ def _completed(group: RowGroup, source: Source) -> RowGroup:
     shapes = {shape(link.target) for link in group.links}
     targets = {link.target for link in group.links}
     rows, links = [], []
-    for parent in _columns(group.rows):
-        for row in parent.children:
-            if not isinstance(row, Element) or _kind(row) not in kinds:
-                continue
-            own = [link for element in row.select(CLICKABLE) if (link := read_link(element, source))]
+    for parent in dict.fromkeys(row.parent for row in group.rows if row.parent):
+        for row in (row for row in parent.children if isinstance(row, Element) and _kind(row) in kinds):
+            own = links_in(row, source)
             if row in known:
                 own = [known[row], *(link for link in own if link.target == known[row].target.partition("#")[0])]
             elif len({link.target for link in own}) > 3:
                 continue
             else:
-                own = [
-                    link for link in own if link.target not in targets and width(label(link.element)) > _SHORTEST_TITLE
-                ]
-                own = [link for link in own if shape(link.target) in shapes]
+                own = [link for link in own if link.target not in targets and shape(link.target) in shapes]
+                own = list(filter(_is_title, own))
             if own:
                 rows.append(row)
-                links.append(max(own, key=lambda link: title_rank(link.element)))
+                links.append(max(own, key=title_rank))
     return RowGroup(rows, links, group.score)
-
-
-def _columns(rows: Sequence[Element]) -> list[Element]:
-    """The rows' parents, and similar boxes in the same grid, such as the box of a leading article."""
-    parents = list(dict.fromkeys(row.parent for row in rows if isinstance(row.parent, Element)))
-    grid = parents[0].parent if len(parents) > 1 and len({parent.parent for parent in parents}) == 1 else None
-    if not grid or not classes(rows[0]):
-        return parents
-
-    def is_column(box: Element) -> bool:
-        holds_only_rows = set(map(_kind, box.select(":scope > *"))) == {_kind(rows[0])}
-        return holds_only_rows and _kind(box)[:2] == _kind(parents[0])[:2] and not is_hidden(box)
-
-    return [box for box in grid.select(":scope > *") if box in parents or is_column(box)]
 
 
 def _kind(element: Element) -> tuple[str, ...]:
     return element.tag, *classes(element)
 
 
-def title_rank(link: Element) -> tuple[bool, int]:
-    is_heading = link.matches(f":is({HEADING_SELECTOR}) a, :has({HEADING_SELECTOR})")
-    return is_heading and bool(link.text.strip()), min(width(link.text), 20)
+def _is_title(link: Link) -> bool:
+    return width(label(link.element)) > _SHORTEST_TITLE
+
+
+def title_rank(link: Link) -> tuple[bool, int]:
+    is_heading = link.element.matches(f":is({HEADINGS}) a, :has({HEADINGS})")
+    return is_heading and bool(link.element.text.strip()), min(width(link.element.text), 20)

@@ -12,23 +12,19 @@ from turbohtml import Element
 
 from bloomcrawl.extract.date_patterns import DATE_HINT, DATE_HINT_IN_TITLE
 from bloomcrawl.infer.dom.links import Link
+from bloomcrawl.infer.dom.outline import HIDDEN
 from bloomcrawl.infer.dom.selectors import path_to_root
 
 _WIDE = re.compile("[\u2e80-\ud7ff]")
-HEADING_SELECTOR = "h1, h2, h3, h4"
+HEADINGS = "h1, h2, h3, h4"
 _SIDEBAR_NAME = re.compile(
     r"nav(?!y)|menu|(?<![a-z])side|aside|foot|(?<![a-z])(?:header|hot|top|rank|tags?|ads?)(?![a-z])|widget|recommend|related"
     r"|secondary|popular|recent|comment|friend|crumb|banner|slide|swiper|carousel|dropdown|pagin|pager|calendar",
     re.I,
 )
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _FULL_TITLE = 36  # in Latin letters
 _MOST_SCORED_ROWS = 60  # more links than this may as well be a site map
-_SIDEBAR_HEADING = re.compile(
-    r"(?:热门|热点|推荐|相关|最新|精彩)\w{0,4}|\w{0,4}(?:排行榜?|推荐)|友情链接"
-    r"|(?:most |top )?(?:recent|popular|related|read|viewed)(?: \w+)?|archives?|categories|blogroll",
-    re.I,
-)
+_SIDEBAR_HEADING = re.compile(r"(?:热门|热点|推荐|相关|最新|精彩)\w{0,4}|\w{0,4}(?:排行榜?|推荐)|友情链接")
 # What stands beside a row's title, and may be as long: its buyer, or its file.
 _BUYER_OR_FILE = re.compile(r"(?:公司|中心|[局厅]|委员会|政府|大学|医院|\.(?:pdf|docx?|xlsx?|zip|rar))$")
 
@@ -46,13 +42,12 @@ class ListScorer:
     def score(self, links: Sequence[Link], paths: Sequence[Sequence[Element]], depth: int) -> float:
         """The rows are the elements at `depth` of the links' paths."""
         rows = [path[depth] for path in paths]
-        is_heading = any(step.matches(HEADING_SELECTOR) for step in paths[0][depth:]) or links[0].element.select(
-            HEADING_SELECTOR
-        )
+        is_heading = any(step.matches(HEADINGS) for step in paths[0][depth:]) or links[0].element.select(HEADINGS)
         holds_lists = min(len(DATE_HINT.findall(self._text(rows[0]))), len(rows[0].select("li a, tr a"))) > 3
         # Do not take the menu, the sidebar and the list for three rows.
         counts = [self._links_within[row] for row in rows]
         holds_lists = holds_lists or (len(rows) < 4 and max(counts) > 8 * min(counts))
+        closeness = max(self._closeness(self._pager_path, rows, 15), self._closeness(self._heading_path, rows, 0) ** 2)
         factors = [
             min(len(rows), _MOST_SCORED_ROWS) ** 0.6,
             self._likeness_to_notices(rows, links),
@@ -63,8 +58,7 @@ class ListScorer:
             _uniformity([frozenset([child.tag for child in row if type(child) is Element]) for row in rows]),
             fmean([self._path_factor(path, depth) for path in paths]),
             0.5 if _has_sidebar_heading(rows[0]) else 1,
-            1
-            + 1.5 * max(self._closeness(self._pager_path, rows, 15), self._closeness(self._heading_path, rows, 0) ** 2),
+            1 + 1.5 * closeness,
         ]
         return float(prod(factors))
 
@@ -80,23 +74,16 @@ class ListScorer:
         texts = [self._text(row) for row in rows]
         # A date inside the title is not the row's date, and the months of an archive are not titles.
         rests = [text.replace(title, "", 1) for text, title in zip(texts, labels, strict=True)]
-        dated = sum(
-            bool(self._has_date(rest) or (self._width(title) > 24 and DATE_HINT_IN_TITLE.search(title)))
-            for rest, title in zip(rests, labels, strict=True)
-        ) / len(rows)
+        in_title = [self._width(title) > 24 and DATE_HINT_IN_TITLE.search(title) for title in labels]
+        dated = fmean([bool(self._has_date(rest) or own) for rest, own in zip(rests, in_title, strict=True)])
         if len(set(labels)) <= len(labels) / 2:  # "Details", or a picture: the title is elsewhere in the row
             fullness = [min(self._width(rest) / 2 / _FULL_TITLE, 0.7) for rest in rests]
         else:
-            fullness = [
-                min(self._width(title) / _FULL_TITLE, 0.6 if _BUYER_OR_FILE.search(title[-5:]) else 1)
-                for title in labels
-            ]
+            limits = [(title, 0.6 if _BUYER_OR_FILE.search(title[-5:]) else 1) for title in labels]
+            fullness = [min(self._width(title) / _FULL_TITLE, limit) for title, limit in limits]
         summarised = fmean([min(self._width(text) / 250, 1) for text in texts])
-        return (
-            fmean([max(full, 0.4 * dated, 0.6 * summarised) ** 1.5 for full in fullness])
-            * (1 + 2.5 * dated)
-            * (1 + 1.5 * summarised)
-        )
+        titled = fmean([max(full, 0.4 * dated, 0.6 * summarised) ** 1.5 for full in fullness])
+        return titled * (1 + 2.5 * dated) * (1 + 1.5 * summarised)
 
     def _closeness(self, path: Sequence[Element], rows: Sequence[Element], most_own_links: int) -> float:
         """The rows' share of the links in the smallest block that holds them and `path[0]`, the pager or heading."""
@@ -130,10 +117,6 @@ def continuation(row: Element) -> list[Element]:
     return [after] if after and after.tag != row.tag and row.tag in ("a", "dt", "h2", "h3", "h4") else []
 
 
-def is_hidden(element: Element) -> bool:
-    return element.attr("hidden") is not None or bool(_HIDDEN_STYLE.search(element.attr("style") or ""))
-
-
 def _uniformity(traits: Sequence[Hashable]) -> float:
     return 0.5 + 0.5 * Counter(traits).most_common(1)[0][1] / len(traits)
 
@@ -155,7 +138,7 @@ def shape(url: str) -> tuple[object, ...]:
 
 def _content_factor(element: Element) -> float:
     """Below 1 for a block whose tag or name says that it is not the page's content."""
-    if is_hidden(element):
+    if element.matches(HIDDEN):
         return 0.4
     if element.tag in ("nav", "aside", "footer", "marquee"):
         return 0.3
@@ -168,7 +151,5 @@ def _has_sidebar_heading(row: Element) -> bool:
     for step in path_to_root(row)[:4]:
         for node in step.previous_siblings:
             if type(node) is Element and (words := next(iter(node.stripped_strings), None)):
-                return (
-                    bool(_SIDEBAR_HEADING.fullmatch(words)) and len(node.select("a")) < 3
-                )  # or it is the sidebar itself
+                return bool(_SIDEBAR_HEADING.fullmatch(words)) and len(node.select("a")) < 3  # or it is the sidebar
     return False

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from bloomcrawl.extract import Source
 from bloomcrawl.extract.limits import check_limit_for_inference
 from bloomcrawl.infer.dom.links import Link, read_link
-from bloomcrawl.infer.dom.page_parts import element_with_words
 from bloomcrawl.infer.dom.selectors import path_to_root
 from bloomcrawl.infer.pagers.page_addresses import PageAddress, page_address
 from bloomcrawl.infer.pagers.page_numbers import (
-    DECORATION,
     OTHER_WIDGET,
     PAGER_NAME,
     NumberedPager,
@@ -22,20 +20,12 @@ from bloomcrawl.infer.pagers.page_numbers import (
     leads_here,
     names_of,
     numbered_pagers,
-    shown_number,
 )
-from bloomcrawl.infer.pagers.words import PAGER_WORDS
+from bloomcrawl.infer.pagers.words import DECORATION, NEXT_WORDS, NUMBERED_PAGE, PAGE_POSITION, PAGER_WORDS, page_label
 
-_NEXT_WORDS = re.compile(PAGER_WORDS.next)
 _MORE_WORDS = re.compile(PAGER_WORDS.more)
 _OTHER_WORDS = re.compile(PAGER_WORDS.not_next)
 _SAYS_PAGE = re.compile(PAGER_WORDS.page)
-_NUMBERED_PAGE = re.compile(PAGER_WORDS.numbered_page, re.I)
-_PAGER_WITHOUT_LINKS = re.compile(PAGER_WORDS.pager_text)
-_LAST_PAGE = re.compile(
-    rf"(?<![\d/])(\d+)\s*/\s*\1\s*[页頁]|{PAGER_WORDS.before_position}\W*(\d+)\s*(?:/|{PAGER_WORDS.out_of})\s*\2\b",
-    re.I,
-)
 NEXT_NAME = re.compile(r"next|older|xiayiye|(?:arrow|chevron|angle|caret)[-_]?(?:right|r\b)|forward", re.I)
 _OTHER_NAME = re.compile(r"last|(?<![a-z])end|prev|first|disabled|slide|swiper|carousel|calendar", re.I)
 _DISABLED = re.compile(r"disabled(?!:)|inactive|unavailable", re.I)
@@ -51,6 +41,10 @@ class NextControl(NamedTuple):
     link: Link | None  # None for a button whose script says nothing of where it goes
     number: int | None = None  # of the page it leads to, if that is how it was found
 
+    @property
+    def url(self) -> str | None:
+        return self.link.target if self.link and self.link.is_url else None
+
 
 def _words(element: Element) -> list[str]:
     picture = element.select_one("img[alt]")
@@ -62,32 +56,20 @@ def find_next(source: Source) -> tuple[NextControl | None, Element | None]:
     """What turns to the next page, and some part of the pager, which a last page has too."""
     check_limit_for_inference(source.html)
     here, pagers = page_address(source.resolve(source.url) or source.url), list(numbered_pagers(source))
-    numbered = [
-        NextControl(pager.following, read_link(pager.following, source), pager.number)
-        for pager in pagers
-        if pager.following
-    ]
+    numbered = [NextControl(link, read_link(link, source), number) for _, _, link, number in pagers if link]
     scored = [(2.0 + is_within(control.element, PAGER_NAME), control) for control in numbered]
     by_number = {control.link.target for control in numbered if control.link}
-    scored += [
-        (_in_context(score, control, here, pagers, by_number), control) for score, control in _labelled_next(source)
-    ]
+    scored += [(_in_context(score, each, here, pagers, by_number), each) for score, each in _labelled_next(source)]
     scored = [(score, control) for score, control in scored if score >= (2 if control.number else 3)]
     scored += [(1, control) for control in _by_address(source, here)]
-    scored.sort(key=lambda entry: -entry[0])
-    controls = [control for _, control in scored]
+    controls = [control for _, control in sorted(scored, key=lambda entry: -entry[0])]
     # A wordless button that leads nowhere is as likely a slide show's.
     shown = (control.element for control in controls if control.link or control.element.text.strip())
     pager_part = next((element for element in shown if element.tag != "link"), None)
     own = {link.target for pager in pagers if pager.current and (link := read_link(pager.current, source))}
     live = [control for control in controls if not _is_inactive(control, source, own)]
-    best = next((control for control in live if control.link and control.link.is_url), next(iter(live), None))
+    best = next((control for control in live if control.url), next(iter(live), None))
     return best, pager_part or (pagers[0].block if pagers else None)
-
-
-def find_pager_text(page: Node) -> Element | None:
-    """A pager with no links, as a list of one page shows."""
-    return element_with_words(page, _PAGER_WITHOUT_LINKS)
 
 
 def _labelled_next(source: Source) -> Iterator[tuple[float, NextControl]]:
@@ -111,9 +93,8 @@ def _in_context(
     in_pager = beside_numbers or is_within(element, PAGER_NAME)
     is_agreed = bool(link and link.target in by_number)
     is_doubtful = score < 3.5 and beside_numbers and link is not None
-    score += (
-        in_pager + (2 if is_agreed else -is_doubtful) - 3 * (not beside_numbers and is_within(element, OTHER_WIDGET, 2))
-    )
+    in_widget = not beside_numbers and is_within(element, OTHER_WIDGET, 2)
+    score += in_pager + (2 if is_agreed else -is_doubtful) - 3 * in_widget
     if not link or not link.is_url:
         return score
     there, is_numbered = page_address(link.target), bool(_PAGE_IN_URL.search(link.target))
@@ -122,7 +103,7 @@ def _in_context(
     score += 2 if steps == 1 else is_numbered or is_under
     if is_agreed:
         return score
-    leads_back = there.kind != "bare" and here.kind != "bare" and (steps or 0) < 0  # a blog's "Next entries" are newer
+    leads_back = there.kind != "bare" and here.kind != "bare" and (steps or 0) < 0
     skips_pages = any((there.steps_from(page_address(url)) or 0) > 0 for url in by_number)
     # "Weiter" also ends a teaser, and "Next" turns a calendar.
     leaves_list = not (in_pager or is_numbered or there.is_in(here) or _SAYS_PAGE.search(" ".join(_words(element))))
@@ -131,35 +112,29 @@ def _in_context(
 
 def _by_address(source: Source, here: PageAddress) -> Iterator[NextControl]:
     """Links to this address with the next page number, whatever their words."""
-    pages: list[tuple[PageAddress, NextControl]] = []
-    for element in source.html.select("a[href]"):
-        if re.search(r"\d", element.attr("href") or "") and len(element.text.strip()) < 40:
-            link = read_link(element, source)
-            if link and (there := page_address(link.target)).kind and there.steps_from(here) is not None:
-                pages.append(
-                    (there, NextControl(element, link, max(here.number, 1) + 1 if there.kind != "skip" else None))
-                )
-    if not here.kind and any(there.kind == "bare" and there.number == 1 for there, _ in pages):
-        return  # index_1.html may be this page or the next
-    worded = {there.number for there, control in pages if re.search(r"[^\W\d]{2}", control.element.text)}
-    for there, control in sorted(pages, key=lambda page: page[0].number) if len(worded) <= _MOST_WORDED else ():
-        # A bare number may be that of the next article or category, whose link would name it.
-        is_named = there.kind == "bare" and _is_named(control.element)
-        if there.steps_from(here) == 1 and not is_named and there.number > 1:
-            yield control
+    links = (read_link(element, source) for element in source.html.select("a[href]") if len(element.text.strip()) < 40)
+    addresses = ((page_address(link.target), link) for link in links if link)
+    pages = [(there, link) for there, link in addresses if there.kind and there.steps_from(here) is not None]
+    worded = {there.number for there, link in pages if re.search(r"[^\W\d]{2}", link.element.text)}
+    # index_1.html may be this page or the next.
+    if len(worded) > _MOST_WORDED or (not here.kind and any(there[2:] == ("bare", 1) for there, _ in pages)):
+        return
+    for there, link in sorted(pages, key=lambda page: page[0].number):
+        if there.steps_from(here) == 1 and there.number > 1 and (there.kind != "bare" or _is_pager_icon(link.element)):
+            yield NextControl(link.element, link, there.number if there.kind != "skip" else None)
 
 
-def _is_named(link: Element) -> bool:
-    text = link.text.strip(DECORATION).lower()
-    is_pager = _NUMBERED_PAGE.search(link.parent.text[:300] if link.parent else "") or is_within(link, PAGER_NAME, 2)
-    return text != "more" and bool(text or not is_pager)
+def _is_pager_icon(link: Element) -> bool:
+    """A bare number in an address may be that of the next notice or category, whose link would name it."""
+    is_pager = NUMBERED_PAGE.search(link.parent.text[:300] if link.parent else "") or is_within(link, PAGER_NAME, 2)
+    return bool(is_pager) and not link.text.strip(DECORATION)
 
 
 def _says_next(element: Element) -> float:
     words = _words(element)
     # Words for screen readers may repeat those on show.
     bare = [re.sub(r"^(.+?) ?\1$", r"\1", word.strip(DECORATION)) if len(word) < 30 else word for word in words]
-    if any(map(_NEXT_WORDS.fullmatch, bare)):
+    if any(map(NEXT_WORDS.fullmatch, bare)):
         return 4
     if any(map(_MORE_WORDS.fullmatch, bare)):
         return 2
@@ -169,40 +144,29 @@ def _says_next(element: Element) -> float:
         return 3
     text = element.text.strip(" \r\n\t\xa0[]")
     arrow = 2 if text in _SINGLE_ARROWS or _ICON_WORD.fullmatch(text) else 1 if text in _DOUBLE_ARROWS else 0
-    # The markup around it is a quick test, which spares most links the reading of their names.
-    if len(text) > 25 or not (arrow or NEXT_NAME.search(_surroundings(element))) or shown_number(element) is not None:
+    if len(text) > 25 or page_label(text) is not None:
         return 0
     names = names_of(element)
     return 0 if _OTHER_NAME.search(names) else min(3, arrow + 2 * bool(NEXT_NAME.search(names)))
 
 
-def _surroundings(element: Element) -> str:
-    parent = element.parent
-    return element.html + (f"{parent.attr('class')} {parent.attr('id')}" if isinstance(parent, Element) else "")
-
-
 def _is_inactive(control: NextControl, source: Source, own: set[str]) -> bool:
     """Whether this is the button that a last page still shows. `own` is where this page's number leads."""
-    is_word = shown_number(control.element) is None  # an "inactive" number is only not the current one
-    if control.element.matches("[disabled], [aria-disabled=true]") or (
-        is_word and is_within(control.element, _DISABLED, 2)
-    ):
+    # An "inactive" number is only not the current one.
+    is_greyed = page_label(control.element.text) is None and is_within(control.element, _DISABLED, 2)
+    if is_greyed or control.element.matches("[disabled], [aria-disabled=true]"):
         return True
-    if not control.link or not control.link.is_url:
+    if not control.url:
         return False
     # On a list of one page, every link may lead to page 1 under another address.
-    neighbours = [
-        link
-        for above in path_to_root(control.element)[1:3]
-        if len(links := first_links(above, 30)) < 30
-        for link in links
-    ]
-    firsts = (read_link(link, source) for link in neighbours if link.text.strip(DECORATION) == "首页")
-    is_first = not control.number and any(first and first.target == control.link.target for first in firsts)
-    return is_first or control.link.target in own or leads_here(control.link, source)
+    neighbours = (first_links(above, 30) for above in path_to_root(control.element)[1:3] if not control.number)
+    firsts = (link for links in neighbours if len(links) < 30 for link in links if "首页" in link.text)
+    is_first = any(source.resolve(link.attr("href") or "") == control.url for link in firsts)
+    return is_first or control.url in own or leads_here(control.link, source)
 
 
 def is_last_page(control: NextControl) -> bool:
     """Whether the pager says "page 3 of 3", whatever link it still shows."""
     texts = (above.text for above in path_to_root(control.element)[1:4])
-    return any(len(text.split()) < 40 and len(text.strip()) < 600 and _LAST_PAGE.search(text) for text in texts)
+    short = (text for text in texts if len(text.split()) < 40 and len(text.strip()) < 600)
+    return any(page == pages for text in short for page, pages in PAGE_POSITION.findall(text))

@@ -8,17 +8,16 @@ from turbohtml import Element
 
 from bloomcrawl.extract import Source, as_href, compile_extractor
 from bloomcrawl.infer.dom.selectors import classes, path_to_root
-from bloomcrawl.infer.pagers.next_links import NEXT_NAME, NextControl
-from bloomcrawl.infer.pagers.page_numbers import DECORATION, PAGER_NAME, shown_number
-
-_NOT_SPACE = r"[^ \t\r\n]+"  # as XPath sees it
+from bloomcrawl.infer.pagers.next_links import NEXT_NAME, NextControl, find_next
+from bloomcrawl.infer.pagers.page_numbers import PAGER_NAME
+from bloomcrawl.infer.pagers.words import DECORATION, page_label
 
 
 def next_extractor(control: NextControl, source: Source) -> Any:
     """An extractor that will find the next link on the other pages too, or None."""
     if not control.link or not control.link.is_url:
         return None
-    for selector in (button_selectors if shown_number(control.element) is None else _after_current)(control.element):
+    for selector in (_after_current if page_label(control.element.text) else _button_selectors)(control.element):
         spec = control.link.extractor(selector)
         found = {source.resolve(as_href(value) or "") for value in compile_extractor(spec).all(source, {})}
         if found == {control.link.target}:
@@ -26,7 +25,21 @@ def next_extractor(control: NextControl, source: Source) -> Any:
     return None
 
 
-def button_selectors(element: Element) -> Iterator[str]:
+def next_buttons(source: Source) -> list[str]:
+    """Plain CSS, which a browser knows too, for what turns the page."""
+    control, _ = find_next(source)
+    if not control or control.number:
+        return []
+    plain = [css for css in _button_selectors(control.element) if css[0] != "/" and ":contains" not in css]
+    return [css for css in [*plain, control.element.css_path()] if source.html.select_one(css) == control.element]
+
+
+def normalized_text(element: Element) -> str:
+    """As XPath's normalize-space gives it."""
+    return " ".join(re.findall(r"[^ \t\r\n]+", element.text))
+
+
+def _button_selectors(element: Element) -> Iterator[str]:
     tag, text = element.tag, element.text.strip(DECORATION) or element.text.strip()
     selectors = [f"{tag}[rel~=next]"] if element.matches("[rel~=next]") else []
     for at, step in enumerate(path_to_root(element)[:2]):
@@ -37,7 +50,7 @@ def button_selectors(element: Element) -> Iterator[str]:
         # Within the pager or by the whole text, as a title on a later page may contain "Next".
         selectors += [f'{block} {tag}:contains("{word}")' for block in blocks if PAGER_NAME.search(block)]
         if '"' not in element.text:
-            selectors.append(f'//{tag}[normalize-space()="{" ".join(re.findall(_NOT_SPACE, element.text))}"]')
+            selectors.append(f'//{tag}[normalize-space()="{normalized_text(element)}"]')
     for part in [element, *element.select("*")[:3]]:
         own = [f".{name}" for name in classes(part)]
         for name in ("title", "aria-label", "alt", "value", "id", "src"):

@@ -11,26 +11,16 @@ from turbohtml import Element
 
 from bloomcrawl.extract.formats import parse_fragment
 from bloomcrawl.extract.source import Source
-from bloomcrawl.infer.pagers.words import PAGER_WORDS
+from bloomcrawl.infer.pagers.drop_downs import drop_downs
+from bloomcrawl.infer.pagers.words import DECORATION, NEXT_WORDS, NUMBERED_PAGE, PAGER_WORDS, page_label
 
-# Nearly all notices have no link of these shapes, and so cost one search.
-_SECOND_PAGE = "a:is({}), option:is({})".format(
-    *(
-        ", ".join(f'[{name}*="{part}"]' for part in ("_2", "_1.", "_02.", "p2", "page2", "-2", "/2", "=2", "=1"))
-        for name in ("href", "value")
-    )
-)
-_NUMBER_OR_NEXT = re.compile(
-    rf"\W*(?:{PAGER_WORDS.ordinal}|{PAGER_WORDS.before_number})?\W*(?P<number>\d+)\W*(?:{PAGER_WORDS.after_number})?\W*"
-    rf"|\W*(?:{PAGER_WORDS.next})\W*|[>›»]"
-)
-_NUMBERED_PAGE_TEXT = re.compile(PAGER_WORDS.numbered_page, re.I)
+# The end of a file's name, which the links to its other pages repeat. A folder's links need not name it.
+_FILE_NAME = re.compile(r"(?!index\.s?htm).*?(?<![A-Za-z0-9])([A-Za-z0-9]++)(?:[_-]1)?(?:\.[a-z]{2,5})?")
 _PAGER_LABEL = re.compile(
     rf"{PAGER_WORDS.next}|{PAGER_WORDS.first}|{PAGER_WORDS.not_next}|{PAGER_WORDS.page}|{PAGER_WORDS.out_of}"
     r"|ious|当前|跳?转[到至]?|[共第次一]|[\W\d]"
 )
 _FIRST_PAGE_SUFFIX = re.compile(r"(?<=\d)[_-]1$")
-_LONGEST_PAGE_LABEL = 30
 _PATH_ENDING = re.compile(r"(?:\.[a-z]{2,5}|/index(?:\.[a-z]{2,5})?|/)$", re.I)
 _PAGE_SUFFIX = re.compile(r"(?:[_/-]|/index_|[_/-]p(?:age)?[_/-]?)\d{1,3}")
 _PAGE_PARAMETER = re.compile(r"p|pn|pg|cp|(?!comment).*page.*", re.I)
@@ -41,14 +31,18 @@ _TRS_COUNT = re.compile(r"""(?:createPageHTML\(\s*|countPage\s*=\s*)['"]?(\d{1,4
 
 def next_notice_page(first: Source, present: Source, number: int, seen: set[str]) -> str | None:
     """The URL of page `number` of the notice that begins on `first`. `present` is the page before it."""
-    for link in present.html.select(_SECOND_PAGE if present is first else "a[href], option[value]"):
+    labelled = [(urls[number - 1], True) for urls, _ in drop_downs(present) if number <= len(urls)]
+    # Nearly all notices have no such link, and a selector with no comma is answered from an index.
+    name = _FILE_NAME.fullmatch(first.url.partition("?")[0].rpartition("/")[2])
+    named = present.html.select(f'a[href*="{name[1]}"]' if name else "a[href]")
+    for link in named + present.html.select('a[href^="?"]'):
         text = link.text.strip().lower()
-        label = _NUMBER_OR_NEXT.fullmatch(text) if len(text) < _LONGEST_PAGE_LABEL else None
-        if label and int(label["number"] or number) == number:
-            url = (present.resolve(link.attr("href") or link.attr("value") or "") or "").partition("#")[0]
-            is_numbered = bool(label["number"] or (link.parent and _NUMBERED_PAGE_TEXT.search(link.parent.text)))
-            if url not in seen and _adds_a_page_number(first.url, url, is_numbered):
-                return url
+        if page_label(text) == number or text in (">", "›", "»") or NEXT_WORDS.fullmatch(text.strip(DECORATION)):
+            is_numbered = bool(page_label(text) or (link.parent and NUMBERED_PAGE.search(link.parent.text)))
+            labelled.append(((present.resolve(link.attr("href") or "") or "").partition("#")[0], is_numbered))
+    for url, is_numbered in labelled:
+        if url not in seen and _adds_a_page_number(first.url, url, is_numbered):
+            return url
     return _scripted_page(first, number)
 
 
@@ -63,7 +57,7 @@ def without_pager(body_html: str, first_url: str) -> Element | None:
         if _PAGER_LABEL.sub("", box.text.lower()) or box.select_one("img, p, div, table"):
             return False
         # A <select> is gone by now, and leaves only the count of pages. In a cell, such a count is the author's.
-        is_count = box.tag == "div" and not box.closest("td") and _NUMBERED_PAGE_TEXT.search(box.text)
+        is_count = box.tag == "div" and not box.closest("td") and NUMBERED_PAGE.search(box.text)
         return bool(is_count) or any(map(is_own_page, [box] if box.tag == "a" else box.select("a")))
 
     body = parse_fragment(body_html)

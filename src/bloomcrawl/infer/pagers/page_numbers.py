@@ -1,10 +1,10 @@
-"""Pagers that show their pages' numbers: 1 2 3, or 12 11 10, or 1-10 11-20."""
+"""Pagers that show their pages' numbers."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, pairwise
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -13,16 +13,10 @@ from bloomcrawl.extract import Source
 from bloomcrawl.infer.dom.links import Link, read_link
 from bloomcrawl.infer.dom.selectors import path_to_root
 from bloomcrawl.infer.pagers.page_addresses import page_address
-from bloomcrawl.infer.pagers.words import PAGER_WORDS
+from bloomcrawl.infer.pagers.words import page_label
 
-DECORATION = " \t\r\n\xa0\u3000[]【】()<>«»‹›←→＞▶►.…|-"
 PAGER_NAME = re.compile(r"pag(?:e|in)|fenye|fanye|\bfy\b", re.I)
 OTHER_WIDGET = re.compile(r"slide[rs]|swiper|carousel|calendar|datepicker", re.I)
-
-_BEFORE_NUMBER = rf"(?:(?:\w+\s+){{0,2}}?{PAGER_WORDS.before_number}|{PAGER_WORDS.ordinal})"
-_PAGE_LABEL = re.compile(
-    rf"(?:{_BEFORE_NUMBER}\s*)?(\d{{1,5}})(?:\s*[-–]\s*(\d{{1,5}}))?\s*{PAGER_WORDS.after_number}?", re.I
-)
 _CURRENT_NAME = re.compile(
     r"(?!.*(?:(?:un|in|de|no[nt]?)[-_]?(?:cur|active|select)|cursor|:))"
     r".*(?:cur|active|select|this|now|\bon\b|hover|disabled)",
@@ -46,11 +40,8 @@ def first_links(block: Element, most: int) -> list[Element]:
 
 def names_of(element: Element) -> str:
     """What the markup calls the element, its icon and its wrapper."""
-    parts = [
-        element,
-        *element.select("*")[:3],
-        *(above for above in path_to_root(element)[1:2] if len(first_links(above, 2)) == 1),
-    ]
+    wrappers = (above for above in path_to_root(element)[1:2] if len(first_links(above, 2)) == 1)
+    parts = [element, *element.select("*")[:3], *wrappers]
     return " ".join((part.attr(name) or "").rpartition("/")[2] for part in parts for name in ("class", "id", "src"))
 
 
@@ -63,20 +54,11 @@ def leads_here(link: Link | None, source: Source) -> bool:
     return not link or link.target.partition("#")[0] == (source.resolve(source.url) or "").partition("#")[0]
 
 
-def _label(text: str) -> re.Match[str] | None:
-    return _PAGE_LABEL.fullmatch(text.strip(DECORATION))
-
-
-def shown_number(element: Element) -> int | None:
-    """The page that a link shows, or the first row of its range."""
-    return int(found[1]) if (found := _label(element.text)) else None
-
-
 def numbered_pagers(source: Source) -> Iterator[NumberedPager]:
     blocks: dict[Element, dict[int, Element]] = {}
     text_in = cache(lambda element: element.text.strip())
     for link in source.html.select("a"):
-        if (number := shown_number(link)) is not None:
+        if (number := page_label(link.text)) is not None:
             block = next((above for above in path_to_root(link)[1:5] if text_in(above) != text_in(link)), None)
             if block and not block.closest("[id*=calendar i], [class*=calendar i], table:has(caption)"):
                 blocks.setdefault(block, {}).setdefault(number, link)
@@ -87,37 +69,14 @@ def numbered_pagers(source: Source) -> Iterator[NumberedPager]:
 
 
 def _read(block: Element, links: dict[int, Element], source: Source, is_alone: bool) -> NumberedPager | None:
-    printed = [found for text in block.stripped_strings for part in text.split("|") if (found := _label(part))]
-    unlinked = [number for found in printed if (number := int(found[1])) not in links]
-    step = _step(links, printed)
-    if not step:
+    printed = [number for text in block.stripped_strings for part in text.split("|") if (number := page_label(part))]
+    in_order = sorted(links)  # the markup is in reverse where it floats to the right
+    if list(links) not in (in_order, in_order[::-1]) or (in_order[0] > 2 and not any(n - 1 in printed for n in links)):
         return None
-    marked = _marked(links)
-    plain = (number for number in unlinked if {number - step, number + step} & links.keys())
+    plain = (number for number in printed if number not in links and {number - 1, number + 1} & links.keys())
     own = (number for number, link in links.items() if leads_here(read_link(link, source), source))
-    current = next(iter(marked), next(plain, next(own, None)))
-    if current is None:
-        current = _unmarked_page(block, links, source, is_alone) if step == 1 else None
-    if current is None:
-        return None
-    if step < 0 and not _counts_down(links, current, source):
-        step = 1  # the markup is in reverse, and floats to the right
-    first = 1 if step == 1 else max([*links, current]) if step < 0 else current % step
-    return NumberedPager(block, links.get(current), links.get(current + step), (current - first) // step + 2)
-
-
-def _step(links: dict[int, Element], printed: list[re.Match[str]]) -> int | None:
-    """By how much the label changes from one page to the next."""
-    numbers, shown = list(links), [int(found[1]) for found in printed]
-    if ranges := [(int(found[1]), int(found[2])) for found in printed if found[2]]:
-        size = ranges[0][1] - ranges[0][0] + 1
-        if len(ranges) > 1:
-            return size if size > 1 and all(after[0] - one[0] == size for one, after in pairwise(ranges)) else None
-    if len(shown) > 1 and shown[0] == 0 and shown[1] > 4 and shown[:3] == [0, shown[1], 2 * shown[1]][: len(shown)]:
-        return shown[1]
-    if len(numbers) > 1 and numbers == sorted(numbers, reverse=True):
-        return -1 if any(number + 1 in shown for number in numbers) else None
-    return 1 if numbers == sorted(numbers) and (min(numbers) <= 2 or {n - 1 for n in numbers} & set(shown)) else None
+    current = next(chain(_marked(links), plain, own), None) or _unmarked_page(block, links, source, is_alone)
+    return NumberedPager(block, links.get(current), links.get(current + 1), current + 1) if current else None
 
 
 def _marked(links: dict[int, Element]) -> list[int]:
@@ -126,13 +85,6 @@ def _marked(links: dict[int, Element]) -> list[int]:
     names = {number: set(filter(_CURRENT_NAME.match, names_of(link).split())) for number, link in links.items()}
     uses = Counter(name for own in names.values() for name in own)
     return stated or [number for number, own in names.items() if any(uses[name] == 1 for name in own)]
-
-
-def _counts_down(links: dict[int, Element], current: int, source: Source) -> bool:
-    """Whether the list begins at its highest number, as an address without one shows."""
-    top = max([*links, current])
-    link = read_link(links[top], source) if top != current else None
-    return page_address(link.target if link else source.url).kind is None
 
 
 def _unmarked_page(block: Element, links: dict[int, Element], source: Source, is_alone: bool) -> int | None:
