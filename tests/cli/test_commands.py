@@ -98,5 +98,5 @@ def test_status_imports_no_crawler(project, portal):
     project.crawl()
     project.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = project.run("status").stderr.split()
-    assert "sqlalchemy" in imported
-    assert not {"aiohttp", "turbohtml", "yaml", "redis", "numpy"} & set(imported)
+    assert "sqlite3" in imported
+    assert not {"aiohttp", "sqlalchemy", "turbohtml", "yaml", "redis", "numpy"} & set(imported)

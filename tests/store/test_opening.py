@@ -118,8 +118,8 @@ def test_a_database_that_cannot_hold_chinese_is_refused(database_server):
 def test_making_a_store_loads_neither_alembic_nor_other_drivers(tmp_path):
     script = "import sys, bloomcrawl.store as s; s.open_store(sys.argv[1]).close(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.db"], text=True).split()
-    assert "sqlalchemy" in loaded
-    assert not {"alembic", "pymongo", "psycopg", "pymysql", "sqlalchemy.dialects.mysql"} & set(loaded)
+    assert "sqlite3" in loaded
+    assert not {"alembic", "pymongo", "psycopg", "pymysql", "sqlalchemy"} & set(loaded)
 
 
 def test_the_migrations_lead_to_the_current_format():

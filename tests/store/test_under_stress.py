@@ -106,14 +106,14 @@ for start in range(0, 100_000, 50):
 
 @pytest.mark.parametrize("kind", SERVERS)
 def test_a_frozen_writer_holds_others_up_only_briefly(kind, new_store_location, monkeypatch):
-    monkeypatch.setattr(database, "_FROZEN_AFTER", 1)
+    monkeypatch.setattr(database, "FROZEN_AFTER", 1)
     location = new_store_location(kind)
     script = """
 import os, signal
 from bloomcrawl.errors import Unavailable
 from bloomcrawl.store import backend
 from bloomcrawl.store.sql import database
-database._FROZEN_AFTER = 1
+database.FROZEN_AFTER = 1
 store, counts = open_store(sys.argv[1]), backend.Change.counts
 
 def freeze_once(change):
@@ -171,8 +171,9 @@ def test_a_deadlock_is_retried(kind, new_store_location):
         def work(runner):
             attempts.append(order)
             for name in order:
-                row = schema.records.c.id == ids[name]
-                runner.run(schema.records.update().where(row).values(version=schema.records.c.version + 1))
+                runner.changed_by_each(
+                    [(f"UPDATE {schema.records} SET version = version + 1 WHERE id = ?", [ids[name]])]
+                )
                 if attempts.count(order) == 1 and name == order[0]:
                     both_hold_one.wait(60)
 

@@ -16,7 +16,7 @@ import pytest
 import redis
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import MetaData, create_engine, inspect
 
 from bloomcrawl import BloomFilter
 from bloomcrawl.store import open_store
@@ -237,8 +237,14 @@ def test_the_filter_holds_every_key(old):
 
 
 @pytest.mark.parametrize("case", ["sqlite-file"])
-def test_the_tables_reach_the_current_schema(old):
+def test_the_tables_reach_the_current_schema(old, tmp_path):
     """Fails when the schema is changed without a migration."""
     open_store(old.store, create=False).close()
+    open_store(str(tmp_path / "new.db")).close()
+    current = MetaData()
+    current.reflect(create_engine(f"sqlite:///{tmp_path / 'new.db'}"))
+    assert set(current.tables) == {table.name for table in schema.TABLES}
     with create_engine(f"sqlite:///{old.store}").connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), current) == []
+        for table in schema.TABLES:  # rows are inserted by position
+            assert [each["name"] for each in inspect(connection).get_columns(table.name)] == list(table.columns)

@@ -70,6 +70,7 @@ class Change(Struct):
     items: list[tuple[Item | None, Item | None]] = field(default_factory=list)  # before and after
     versions: list[Version] = field(default_factory=list)
     link_lists: dict[bytes, list[Key]] = field(default_factory=dict)  # see `links`; an empty list is deleted
+    relinked: list[tuple[Linked, int]] = field(default_factory=list)  # other notices, each with a new cursor or 0
 
     def tick(self) -> int:
         self.clock += 1
@@ -92,6 +93,18 @@ class Change(Struct):
                     counts.last_new = item.first_seen
                 days[item.day, item.site] += sign
         return sites, {day: count for day, count in days.items() if count}
+
+
+class Forecast(Struct, frozen=True):
+    """What a change is likely to read and write, by which a backend may shorten its turn. It need not be right."""
+
+    known: Collection[Key] = ()
+    missing: Collection[Key] = ()
+    link_lists: Collection[bytes] = ()
+    contents: dict[Key, Content] = {}  # if the change gives one of these keys a content, it is this one
+
+
+NO_FORECAST = Forecast()
 
 
 class View(Protocol):
@@ -149,7 +162,7 @@ class StoreBackend(Protocol):
 
     def view(self) -> AbstractContextManager[View]: ...
 
-    def change(self, decide: Callable[[View, Change], T]) -> T:
+    def change(self, decide: Callable[[View, Change], T], forecast: Forecast = NO_FORECAST) -> T:
         """Let `decide` fill a change from what it reads, and store that if nothing else was stored meanwhile.
 
         `decide` may be called again. Removing an item removes its versions.

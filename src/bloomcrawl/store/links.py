@@ -12,7 +12,7 @@ from bloomcrawl.linking.pairs import relation
 from bloomcrawl.linking.projects import NEIGHBOURS, Linked, link_projects
 from bloomcrawl.linking.traits import with_listing
 from bloomcrawl.store.backend import Change, Item, View
-from bloomcrawl.store.contract import Key, Selection, State
+from bloomcrawl.store.contract import Key, State
 from bloomcrawl.store.storable import traits_of
 
 
@@ -41,7 +41,7 @@ def add_links(view: View, change: Change, renews_cursors: bool = True) -> None:
     wanted.update({project: [] for project in touched})
     wanted |= {project[0].key: [each.key for each in project] for project in projects if len(project) > 1}
     change.link_lists = {name: keys for name, keys in wanted.items() if keys != lists.get(name, [])}
-    _put_links(view, change, {each.key: each for project in projects for each in project}, stored, renews_cursors)
+    _put_links(change, {each.key: each for project in projects for each in project}, stored, renews_cursors)
 
 
 def _with_traits(item: Item, before: Linked | None) -> Linked | None:
@@ -77,14 +77,10 @@ def _term_lists(
     return changed
 
 
-def _put_links(
-    view: View, change: Change, links: dict[Key, Linked], stored: dict[Key, Linked], renews_cursors: bool
-) -> None:
+def _put_links(change: Change, links: dict[Key, Linked], stored: dict[Key, Linked], renews_cursors: bool) -> None:
     for _, new in change.items:
         if new:
             new.links = links.pop(new.key, new.links)
-    if others := [key for key, linked in links.items() if linked != stored[key]]:
-        for old in view.notices(Selection(keys=others), False, len(others)):
-            # Its record has changed, so followers must read it again.
-            cursor = change.tick() if renews_cursors else old.cursor
-            change.items.append((old, replace(old, links=links[old.key], cursor=cursor)))
+    # Their records have changed, so followers must read them again.
+    others = sorted((each for key, each in links.items() if each != stored[key]), key=lambda each: each.arrived)
+    change.relinked += [(each, change.tick() if renews_cursors else 0) for each in others]

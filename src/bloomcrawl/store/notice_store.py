@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bloomcrawl.notice import Row, Tender
-from bloomcrawl.store.backend import Change, Item, Version, View, timestamp
+from bloomcrawl.store.backend import NO_FORECAST, Change, Forecast, Item, Version, View, timestamp
 from bloomcrawl.store.contract import (
     DetailResult,
     Entry,
@@ -47,21 +47,22 @@ class NoticeStore(NoticeReads):
         return self._backend.id
 
     def add_rows(self, rows: Sequence[ListedRow]) -> tuple[dict[Key, Known], set[Key]]:
-        storable = [self._storable(each.key, each.row, each.complete) for each in rows]
+        first = {each.key: each for each in reversed(rows)}
+        storable = {key: self._storable(key, each.row, each.complete) for key, each in first.items()}
 
         def decide(view: View, change: Change) -> tuple[dict[Key, Known], set[Key]]:
-            known, added, now = view.known([each.key for each in rows]), set(), timestamp()
-            for each, row in zip(rows, storable, strict=True):
+            known, added, now = view.known(first), set(), timestamp()
+            for each in rows:
                 if (key := each.key) not in known:
                     listed = change.tick()
                     state, cursor = (State.COMPLETE, listed) if each.complete else (State.PENDING, 0)
                     item = Item(key, listed, each.site, now, each.backfill, state, each.row, cursor)
-                    change.items.append((None, _with_row(item, row)))
+                    change.items.append((None, _with_row(item, storable[key])))
                     known[key] = Known(state, listed)
                     added.add(key)
             return known, added
 
-        return self._change(decide) if rows else ({}, set())
+        return self._change(decide, _forecast(storable, known=first)) if rows else ({}, set())
 
     def save(self, results: Sequence[DetailResult]) -> set[Key]:
         # Of several results for one key, the first success counts, or else the last failure.
@@ -88,7 +89,7 @@ class NoticeStore(NoticeReads):
                 change.items.append((old, _with_row(new, rows[key])))
             return completed
 
-        return self._change(decide) if results else set()
+        return self._change(decide, _forecast(rows, missing=best)) if results else set()
 
     def add_version(self, key: Key, row: Row) -> bool:
         text = _text_of(cleaned_row(row))
@@ -110,7 +111,7 @@ class NoticeStore(NoticeReads):
                 change.items.append((old, _with_row(new, stored)))
             return bool(change.items)
 
-        return self._change(decide)
+        return self._change(decide, _forecast({key: stored}))
 
     def update_in_place(self, key: Key, change: Callable[[Row], Row]) -> bool:
         def write(old: Item, row: Row | PreparedRow, view: View, writes: Change) -> bool:
@@ -148,7 +149,7 @@ class NoticeStore(NoticeReads):
             add_links(view, change, renews_cursors=False)
             change.items = [(old, new) for old, new in change.items if old != new]
             change.tick()  # by which `copy` sees that the store has changed
-            return len(change.items)
+            return len(change.items) + len(change.relinked)
 
         return self._backend.change(decide)
 
@@ -193,13 +194,21 @@ class NoticeStore(NoticeReads):
             return fitted(self._backend, key, prepare_row(row) if isinstance(row, Row) else row)
         return storable_row(self._backend, key, row if isinstance(row, Row) else restore_row(row.head, row.content))
 
-    def _change(self, decide: Callable[[View, Change], T]) -> T:
+    def _change(self, decide: Callable[[View, Change], T], forecast: Forecast = NO_FORECAST) -> T:
         def with_links(view: View, change: Change) -> T:
             result = decide(view, change)
             add_links(view, change)
             return result
 
-        return self._backend.change(with_links)
+        return self._backend.change(with_links, forecast)
+
+
+def _forecast(
+    rows: dict[Key, Row | PreparedRow], known: Collection[Key] = (), missing: Collection[Key] = ()
+) -> Forecast:
+    prepared = {key: row for key, row in rows.items() if isinstance(row, PreparedRow)}
+    terms = {term for row in prepared.values() if row.traits for term in row.traits.terms}
+    return Forecast(known, missing, terms, {key: row.content for key, row in prepared.items()})
 
 
 def _with_row(item: Item, row: Row | PreparedRow) -> Item:

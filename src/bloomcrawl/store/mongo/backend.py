@@ -14,8 +14,10 @@ from pymongo.uri_parser import parse_uri
 from bloomcrawl.errors import BadInput, BloomcrawlError, Unavailable
 from bloomcrawl.store.backend import (
     LARGEST_VALUE,
+    NO_FORECAST,
     STORE_FORMAT,
     Change,
+    Forecast,
     View,
     disk_full,
     newer_format,
@@ -25,7 +27,7 @@ from bloomcrawl.store.backend import (
 from bloomcrawl.store.contract import Record
 from bloomcrawl.store.location import Location
 from bloomcrawl.store.mongo.journal import HEAD, Document, Journal, Step
-from bloomcrawl.store.mongo.view import INDEXES, MongoView, to_document
+from bloomcrawl.store.mongo.view import INDEXES, MongoView, links_document, to_document
 from bloomcrawl.store.storable import encode_json
 
 T = TypeVar("T")
@@ -66,7 +68,7 @@ class MongoBackend:
         with self._translating_errors():
             yield MongoView(self._database, self._journal)
 
-    def change(self, decide: Callable[[View, Change], T]) -> T:
+    def change(self, decide: Callable[[View, Change], T], forecast: Forecast = NO_FORECAST) -> T:
         results: list[T] = []
 
         def plan(clock: int) -> tuple[int, list[Step]]:
@@ -144,6 +146,9 @@ def _steps(change: Change) -> Iterator[Step]:
             yield Step("bloomcrawl_notices", "replace", {"_id": old.key}, {})
             if old.revision:
                 yield Step("bloomcrawl_versions", "delete", {"key": old.key}, {})
+    for links, cursor in change.relinked:
+        values = {"links": links_document(links)} | ({"cursor": cursor} if cursor else {})
+        yield Step("bloomcrawl_notices", "update", {"_id": links.key}, {"set": values})
     for name, members in change.link_lists.items():  # an empty one stays, and stops a late step
         yield Step("bloomcrawl_links", "replace", {"_id": name}, {"members": b"".join(members)})
     for version in change.versions:

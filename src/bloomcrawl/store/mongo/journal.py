@@ -95,5 +95,5 @@ def _write(step: Step, serial: int) -> ReplaceOne[Document] | UpdateOne | Delete
         return ReplaceOne(where, step.what | {"serial": serial}, upsert=True)
     if step.verb == "update":
         operators = {f"${name}": values for name, values in step.what.items()}
-        return UpdateOne(where, operators | {"$set": {"serial": serial}}, upsert=True)
+        return UpdateOne(where, operators | {"$set": step.what.get("set", {}) | {"serial": serial}}, upsert=True)
     return DeleteMany(where)

@@ -43,10 +43,14 @@ def to_document(item: Item) -> Document:
         "attachments": msgspec.to_builtins(row.attachments),
         "fields": encode_json(row.fields).decode(),  # BSON has no room for every JSON name and number
         "tender": msgspec.to_builtins(row.tender),
-        "links": item.links and asdict(item.links) | {"traits": pack(item.links.traits)},
+        "links": item.links and links_document(item.links),
         "day": item.day,
         "owed": item.state is not State.COMPLETE,
     }
+
+
+def links_document(links: Linked) -> Document:
+    return asdict(links) | {"traits": pack(links.traits)}
 
 
 def _items(documents: Iterable[Document]) -> list[Item]:

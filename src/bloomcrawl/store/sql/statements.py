@@ -1,101 +1,127 @@
-"""Running statements. SQLAlchemy compiles each once, and the driver runs it directly.
+"""Running statements on one connection. What differs between databases is in `dialects`.
 
-SQLAlchemy's own execution costs over 20 µs more for each notice, which is over 3% of the CPU time of a whole crawl.
+Statements are plain SQL. Importing SQLAlchemy would take longer than a small crawl spends in its store.
 """
 
-import sqlite3
-from collections.abc import Sequence
-from functools import lru_cache
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
-import msgspec
-from sqlalchemy import ClauseElement, Dialect, LargeBinary, Select, func, select
-from sqlalchemy.engine.interfaces import DBAPICursor
-from sqlalchemy.sql.compiler import SQLCompiler
+from bloomcrawl.store.contract import Content
+from bloomcrawl.store.sql.schema import Columns, Table
 
-_MOST_INSERTED = 256  # rows in one INSERT
-
-
-class StatementRunner:
-    """Runs statements on one connection. Values pass to and from the driver unconverted.
-
-    The dialect must have the paramstyle "format", so that Python's `%` can fill in the driver's placeholders.
-    """
-
-    _placeholder = "%s"
-
-    def __init__(self, cursor: DBAPICursor, dialect: Dialect) -> None:
-        self._cursor = cursor
-        self._dialect = dialect
-
-    def run(self, statement: ClauseElement, /, **values: Any) -> int:
-        """Returns the number of rows changed. A list gives the values of an `IN`."""
-        template, names, defaults = _compile(statement, self._dialect)
-        placeholders, arguments = [], []
-        for name in names:
-            value = values[name] if name in values else defaults[name]
-            many = (value or [None]) if isinstance(value, list) else [value]
-            placeholders.append(",".join([self._placeholder] * len(many)))
-            arguments += many
-        self._cursor.execute(template % tuple(placeholders), arguments)
-        return self._cursor.rowcount
-
-    def rows(self, statement: ClauseElement, /, **values: Any) -> Sequence[Any]:
-        self.run(statement, **values)
-        return self._cursor.fetchall()
-
-    def unordered_rows(self, query: Select[Any], /, **values: Any) -> Sequence[Any]:
-        """For many short rows."""
-        return self.rows(query, **values)
-
-    def insert(self, statement: ClauseElement, rows: Sequence[tuple[Any, ...]]) -> None:
-        """Each row holds the values in the statement's order."""
-        if rows:
-            self._cursor.executemany(_compile(statement, self._dialect)[0], rows)
+Values = Sequence[Any]  # of a row, or for the `?` of a statement, where a list gives those of an `IN (?)`
+Rows = Sequence[Any]
 
 
-class SqliteStatementRunner(StatementRunner):
-    """sqlite3 releases the GIL at every row, and then waits for the event loop to give it back.
+class Query(NamedTuple):
+    columns: Columns
+    source: str  # what follows FROM
 
-    So here a whole batch goes in or out in one step, during which SQLite runs beside the loop.
-    """
+    def __str__(self) -> str:
+        return f"SELECT {', '.join(self.columns)} FROM {self.source}"
 
-    _placeholder = "?"
 
-    def unordered_rows(self, query: Select[Any], /, **values: Any) -> Sequence[Any]:
-        packed, binary = _as_one_value(query)
-        try:
-            rows: list[list[Any]] = msgspec.json.decode(self.rows(packed, **values)[0][0])
-        except sqlite3.DataError:  # more than the gigabyte that one value holds
-            return self.rows(query, **values)
-        for at in binary:
-            for row in rows:
-                row[at] = bytes.fromhex(row[at])
+class StatementRunner(ABC):
+    """A statement that returns nothing may wait, and be sent with the next one that does, or with the commit."""
+
+    kind: ClassVar[str]
+    placeholder: ClassVar[str]
+    table_names: ClassVar[str]  # a query
+    regexp = "REGEXP"
+    for_update = " FOR UPDATE"
+    insert_if_absent = "INSERT INTO {} VALUES ({}) ON CONFLICT DO NOTHING"
+    offered = "excluded.{}"  # in an upsert, the value that was not inserted
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+        self._cursor = connection.cursor()
+
+    @abstractmethod
+    def begin(self) -> None: ...
+
+    def commit(self) -> None:
+        self.run("COMMIT")
+
+    def run(self, sql: str, *values: Any) -> None:
+        self._cursor.execute(*self._bound(sql, values))
+
+    def rows(self, query: Query | str, *values: Any) -> Rows:
+        self.run(str(query), *values)
+        rows: Rows = self._cursor.fetchall()
         return rows
 
-    def insert(self, statement: ClauseElement, rows: Sequence[tuple[Any, ...]]) -> None:
-        template, names, _ = _compile(statement, self._dialect)
-        one_row = ["?"] * len(names)
-        for start in range(0, len(rows), _MOST_INSERTED):
-            some = rows[start : start + _MOST_INSERTED]
-            # The statement has placeholders for one row. The other rows are added to its last placeholder.
-            last = "?" + f"), ({','.join(one_row)}" * (len(some) - 1)
-            self._cursor.execute(template % (*one_row[1:], last), list(chain.from_iterable(some)))
+    def rows_of_each(self, queries: Sequence[tuple[Query, Values]]) -> list[Rows]:
+        """For many short rows, in any order."""
+        return [self.rows(query, *values) for query, values in queries]
+
+    def changed_by_each(self, statements: Sequence[tuple[str, Values]]) -> list[int]:
+        counts = []
+        for sql, values in statements:
+            self.run(sql, *values)
+            counts.append(self._cursor.rowcount)
+        return counts
+
+    @abstractmethod
+    def insert(self, table: Table, rows: Sequence[Values], ending: str = "") -> None:
+        """Each row has a value for every column. Text may be given in UTF-8 for `bodies`."""
+
+    def upsert(self, table: Table, rows: Sequence[Values], **changes: str) -> None:
+        """A change is an expression of `{old}` and `{new}`, for a row that is already there."""
+        settings = (
+            f"{name} = {change.format(old=f'{table}.{name}', new=self.offered.format(name))}"
+            for name, change in changes.items()
+        )
+        self.insert(table, rows, f"{self._on_conflict(table)} {', '.join(settings)}")
+
+    @abstractmethod
+    def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
+        """The first column is `v.column1` in `where`, and the table is `t`. The other columns are set."""
+
+    def stage(self, contents: Sequence[Content]) -> range | None:
+        """Write bodies before their cursors are known, if that pays. Returns the cursors that they have until then."""
+        return None
+
+    @abstractmethod
+    def schema_lock(self) -> AbstractContextManager[None]:
+        """Keeps other processes from changing the schema. After an error the caller's disconnect frees the lock."""
+
+    def create_table(self, table: Table, options: str = "") -> None:
+        columns = [
+            f"{self._quoted([name])} {getattr(type_, self.kind)}{' NOT NULL' * (name in table.primary_key)}"
+            for name, type_ in table.columns.items()
+        ]
+        primary_key = f"PRIMARY KEY ({self._quoted(table.primary_key)})"
+        self.run(f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(columns)}, {primary_key}) {options}")
+
+    def create_index(self, name: str, table: Table, columns: list[str]) -> None:
+        self.run(f"CREATE INDEX {name} ON {table} ({self._quoted(columns)})")
+
+    def _quoted(self, names: Iterable[str]) -> str:
+        return ", ".join(f'"{name}"' for name in names)
+
+    def _on_conflict(self, table: Table) -> str:
+        return f"ON CONFLICT ({self._quoted(table.primary_key)}) DO UPDATE SET"
+
+    def _update_from(self, table: Table, where: str, columns: Columns, source: str) -> str:
+        settings = (f"{self._quoted([name])} = v.column{at}" for at, name in enumerate(list(columns)[1:], 2))
+        return f"UPDATE {table} AS t SET {', '.join(settings)} FROM ({source}) AS v WHERE {where}"
+
+    def _bound(self, sql: str, values: Values) -> tuple[str, list[Any]]:
+        lists = [(value or [None]) if isinstance(value, list) else [value] for value in values]
+        return fill(sql, [",".join([self.placeholder] * len(each)) for each in lists]), flat(lists)
 
 
-@lru_cache(maxsize=512)
-def _compile(statement: ClauseElement, dialect: Dialect) -> tuple[str, list[str], dict[str, Any]]:
-    """The SQL, the names of its parameters in order, and the values that the statement gives them."""
-    compiled = statement.compile(dialect=dialect)
-    assert isinstance(compiled, SQLCompiler)
-    return str(compiled), list(compiled.positiontup or ()), dict(compiled.params or {})
+def fill(sql: str, texts: Sequence[str]) -> str:
+    """Puts a text in the place of each `?`."""
+    return "".join(flat(zip(sql.split("?"), [*texts, ""], strict=True)))
 
 
-@lru_cache(maxsize=64)
-def _as_one_value(query: Select[Any]) -> tuple[Select[Any], list[int]]:
-    """The query's rows as a JSON array, and the indexes of the columns that are in hexadecimal. There NULL is empty."""
-    columns = list(query.subquery().c)
-    binary = [at for at, column in enumerate(columns) if isinstance(column.type, LargeBinary)]
-    cells = [func.hex(column) if at in binary else column for at, column in enumerate(columns)]
-    return select(func.json_group_array(func.json_array(*cells))), binary
+def flat(rows: Iterable[Values]) -> list[Any]:
+    return list(chain.from_iterable(rows))
+
+
+def chunks(values: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [values[start : start + size] for start in range(0, len(values), size)]

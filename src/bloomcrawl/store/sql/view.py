@@ -1,17 +1,15 @@
 """The queries."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
 from bloomcrawl.linking.projects import Linked
-from bloomcrawl.notice import Attachment, Row, Tender
-from bloomcrawl.store.backend import Item, SiteCounts, Version, split_keys, timestamp
-from bloomcrawl.store.contract import FactFilter, Key, Known, Record, Selection, State
+from bloomcrawl.notice import Row, Tender
+from bloomcrawl.store.backend import Forecast, Item, SiteCounts, Version, split_keys
+from bloomcrawl.store.contract import Key, Known, Record, Selection, State
+from bloomcrawl.store.sql.conditions import order_of, where
 from bloomcrawl.store.sql.schema import (
     bodies,
     days,
@@ -25,69 +23,59 @@ from bloomcrawl.store.sql.schema import (
     tenders,
     versions,
 )
-from bloomcrawl.store.sql.statements import StatementRunner
-from bloomcrawl.store.storable import IN_PARTS, decode_row, unpack_traits
+from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, chunks
+from bloomcrawl.store.storable import decode_attachments, decode_row, unpack_traits
 
-_MOST_PARAMETERS = 10_000  # in one statement; SQLite allows 32,766
-_decode_attachments = msgspec.json.Decoder(list[Attachment]).decode
+_MOST_LISTED = 10_000  # values in one `IN`; SQLite allows a statement 32,766, and a forecast has three lists
 
-
-def among(column: ColumnElement[Any], name: str = "many") -> ColumnElement[bool]:
-    """`IN` with one placeholder, which the runner repeats for each value of a list."""
-    return column.in_([bindparam(name, None)])
-
-
-def _parameter(name: str) -> ColumnElement[Any]:
-    return bindparam(name, None)
-
-
-_KEY_COLUMN = keys.c["key"]
-_HAS_BODY = bodies.c.cursor == notices.c.cursor
-_HAS_MISSING_DETAIL = missing_details.c.listed == keys.c.listed
-_READ_CLOCK = select(store.c.clock)
-_KNOWN = (
-    select(keys, missing_details.c.cursor).outerjoin(missing_details, _HAS_MISSING_DETAIL).where(among(_KEY_COLUMN))
+_FACTS = f"{tenders} t ON t.listed = n.listed"
+_BODIES = f"{bodies} b ON b.cursor = n.cursor"
+_NOTICES = Query(
+    notices.as_("n") | bodies.as_("b", *list(bodies.columns)[1:]) | tenders.as_("t", *list(tenders.columns)[1:]),
+    f"{notices} n LEFT JOIN {_FACTS} JOIN {_BODIES}",
 )
-_MISSING_BY_KEY = select(missing_details).join(keys, _HAS_MISSING_DETAIL).where(among(_KEY_COLUMN))
-_HAS_FACTS = tenders.c.listed == notices.c.listed
-_NOTICES = select(notices, *list(bodies.c)[1:], *list(tenders.c)[1:]).select_from(
-    notices.outerjoin(tenders, _HAS_FACTS).join(bodies, _HAS_BODY)
+_MISSING = Query(
+    missing_details.as_(
+        "m", "key", "listed", "site", "first_seen", "backfill", "cursor", "failure", "failures", "due_round", "row"
+    ),
+    f"{missing_details} m",
 )
-_LINKED = (
-    select(_KEY_COLUMN, *list(tenders.c)[-5:])
-    .join(tenders, tenders.c.listed == keys.c.listed)
-    .where(among(_KEY_COLUMN))
+_RECORDS = Query(records.as_("r", "kind", "site", "name", "data", "version"), f"{records} r")
+
+# These take one list, of the values of their first column.
+_KNOWN = Query(
+    keys.as_("k") | missing_details.as_("m", "cursor"),
+    f"{keys} k LEFT JOIN {missing_details} m ON m.listed = k.listed WHERE k.key IN (?)",
 )
-_LINK_LISTS = select(link_lists).where(among(link_lists.c.name))
-_MISSING_BETWEEN = select(missing_details).where(
-    missing_details.c.listed > _parameter("after"), missing_details.c.listed <= _parameter("through")
+_MISSING_BY_KEY = Query(
+    _MISSING.columns, f"{keys} k JOIN {missing_details} m ON m.listed = k.listed WHERE k.key IN (?)"
 )
-_COMPLETE_BETWEEN = _NOTICES.where(
-    notices.c.complete, notices.c.listed > _parameter("after"), notices.c.listed <= _parameter("through")
+_LINKED = Query(
+    keys.as_("k", "key") | tenders.as_("t", "arrived", "traits", "project", "duplicate_of", "open_until"),
+    f"{keys} k JOIN {tenders} t ON t.listed = k.listed WHERE k.key IN (?)",
 )
-_VERSIONS = select(versions).where(among(versions.c["key"]))
-_KEYS_AFTER = (
-    select(_KEY_COLUMN).where(_parameter("after") < _KEY_COLUMN).order_by(_KEY_COLUMN).limit(_parameter("limit"))
-)
-_SITE_TOTALS = select(sites)
-_DAILY = select(days).where(days.c.day >= _parameter("since")).order_by(days.c.day)
-_DAILY_OF = _DAILY.where(among(days.c.site))
-_ANY_RECORD = select(records.c.kind, records.c.site, records.c.name, records.c.data, records.c.version)
-_RECORDS_BY_ID = _ANY_RECORD.where(among(records.c.id))
-_RECORDS_OF_KIND = _ANY_RECORD.where(records.c.kind == _parameter("kind"))
-_RECORDS_BY_SITE = _RECORDS_OF_KIND.where(among(records.c.site))
-_RECORDS_BY_NAME = _RECORDS_OF_KIND.where(records.c.name == _parameter("name"))
-_RECORD_GROUPS = select(records.c.kind, records.c.site).distinct()
-_RECORD_IDS = select(records.c.id).where(records.c.kind == _parameter("kind"), records.c.site == _parameter("site"))
+_LINK_LISTS = Query(link_lists.as_("l"), f"{link_lists} l WHERE l.name IN (?)")
+_VERSIONS = Query(versions.as_("v"), f"{versions} v WHERE v.key IN (?)")
 
 
 class SqlView:
     def __init__(self, runner: StatementRunner) -> None:
+        self._runner = runner
         self._rows = runner.rows
-        self._unordered_rows = runner.unordered_rows
+        self._read_ahead: dict[str, tuple[set[bytes], Rows]] = {}  # by query: the values asked for, and their rows
+
+    def take_turn(self, forecast: Forecast) -> int:
+        """Lock the clock and return it. What the forecast names is read in the same round trip."""
+        wanted = (_KNOWN, forecast.known), (_MISSING_BY_KEY, forecast.missing), (_LINK_LISTS, forecast.link_lists)
+        reads = [(query, [list(values)]) for query, values in wanted if 0 < len(values) <= _MOST_LISTED]
+        lock = Query(store.as_("s", "clock"), f"{store} s{self._runner.for_update}")
+        clock, *results = self._runner.rows_of_each([(lock, ()), *reads])
+        for (query, (values,)), rows in zip(reads, results, strict=True):
+            self._read_ahead[query.source] = set(values), rows
+        return int(clock[0][0])
 
     def clock(self) -> int:
-        return int(self._rows(_READ_CLOCK)[0][0])
+        return int(self._rows(f"SELECT clock FROM {store}")[0][0])
 
     def known(self, keys: Collection[Key]) -> dict[Key, Known]:
         return {
@@ -101,29 +89,32 @@ class SqlView:
     def missing_details(
         self, site: str | None, url: str | None, due_by: int | None, after: Key, limit: int
     ) -> list[Item]:
-        query = _missing_query(site is not None, url is not None, due_by is not None)
-        return [
-            _missing_item(*row)
-            for row in self._rows(query, site=site, url=url, due_by=due_by, after=after, limit=limit)
-        ]
+        wanted = {
+            "m.key > ?": after,
+            "m.site = ?": site,
+            "m.url = ?": url,
+            "(m.cursor = 0 OR m.due_round <= ?)": due_by,
+        }
+        given = {condition: value for condition, value in wanted.items() if value is not None}
+        query = f"{_MISSING} WHERE {' AND '.join(given)} ORDER BY m.key LIMIT ?"
+        return [_missing_item(*row) for row in self._rows(query, *given.values(), limit)]
 
     def notices(self, selection: Selection, newest_first: bool, limit: int) -> list[Item]:
-        query = _NOTICES.where(*_conditions(selection))
-        order = _order_of(selection)
-        query = query.order_by(order.desc() if newest_first else order).limit(limit)
-        return [_notice_item(*row) for row in self._selected(query, selection)]
+        conditions, values = where(selection, self._runner.regexp)
+        query = f"{_NOTICES} {conditions} ORDER BY {order_of(selection)}{' DESC' * newest_first} LIMIT ?"
+        return [_notice_item(*row) for row in self._rows(query, *values, limit)]
 
     def count(self, selection: Selection) -> int:
-        source = notices.join(tenders, _HAS_FACTS) if selection.facts else notices
-        source = source.join(bodies, _HAS_BODY) if selection.words else source
-        query = select(func.count()).select_from(source).where(*_conditions(selection))
-        return int(self._selected(query, selection)[0][0])
+        conditions, values = where(selection, self._runner.regexp)
+        joins = f" JOIN {_FACTS}" * bool(selection.facts) + f" JOIN {_BODIES}" * bool(selection.words)
+        return int(self._rows(f"SELECT count(*) FROM {notices} n{joins} {conditions}", *values)[0][0])
 
     def listed_between(self, after: int, through: int) -> list[Item]:
         # Missing details are read first. One that is completed between the two queries is then seen twice, not lost.
-        missing = [_missing_item(*row) for row in self._rows(_MISSING_BETWEEN, after=after, through=through)]
-        complete = [_notice_item(*row) for row in self._rows(_COMPLETE_BETWEEN, after=after, through=through)]
-        return list({item.key: item for item in missing + complete}.values())
+        missing = self._rows(f"{_MISSING} WHERE m.listed > ? AND m.listed <= ?", after, through)
+        complete = self._rows(f"{_NOTICES} WHERE n.complete AND n.listed > ? AND n.listed <= ?", after, through)
+        items = [_missing_item(*row) for row in missing] + [_notice_item(*row) for row in complete]
+        return list({item.key: item for item in items}.values())
 
     def versions(self, keys: Collection[Key]) -> list[Version]:
         found = sorted(self._rows_of(_VERSIONS, keys), key=lambda version: version[1])
@@ -136,112 +127,54 @@ class SqlView:
         return {name: split_keys(members) for name, members in self._rows_of(_LINK_LISTS, names)}
 
     def keys(self, after: Key, limit: int) -> list[Key]:
-        return [key for (key,) in self._rows(_KEYS_AFTER, after=after, limit=limit)]
+        query = f"SELECT k.key FROM {keys} k WHERE k.key > ? ORDER BY k.key LIMIT ?"
+        return [key for (key,) in self._rows(query, after, limit)]
 
     def site_totals(self) -> dict[str, SiteCounts]:
-        return {site: SiteCounts(*counts) for site, *counts in self._rows(_SITE_TOTALS)}
+        return {site: SiteCounts(*counts) for site, *counts in self._rows(Query(sites.as_("s"), f"{sites} s"))}
 
     def daily(self, since: str, sites: Collection[str] | None) -> list[tuple[str, str, int]]:
-        return list(self._rows(_DAILY, since=since) if sites is None else self._rows_of(_DAILY_OF, sites, since=since))
+        query = Query(days.as_("d"), f"{days} d WHERE d.day >= ?")
+        if sites is None:
+            return sorted(self._rows(query, since))
+        return sorted(self._rows_of(query._replace(source=f"{query.source} AND d.site IN (?)"), sites, since))
 
     def records(self, kind: str, sites: Collection[str] | None, name: str | None) -> list[Record]:
-        if sites is None:
-            found = self._rows(_RECORDS_OF_KIND if name is None else _RECORDS_BY_NAME, kind=kind, name=name)
+        if sites is not None:
+            found = self._rows_of(_records_where("r.kind = ? AND r.site IN (?)"), sites, kind)
+        elif name is not None:
+            found = self._rows(_records_where("r.kind = ? AND r.name = ?"), kind, name)
         else:
-            found = list(self._rows_of(_RECORDS_BY_SITE, sites, kind=kind))
+            found = self._rows(_records_where("r.kind = ?"), kind)
         return [Record(*row) for row in found]
 
     def records_by_id(self, ids: Collection[bytes]) -> list[Record]:
-        return [Record(*row) for row in self._rows_of(_RECORDS_BY_ID, ids)]
+        return [Record(*row) for row in self._rows_of(_records_where("r.id IN (?)"), ids)]
 
     def record_groups(self) -> list[tuple[str, str]]:
-        return [(kind, site) for kind, site in self._rows(_RECORD_GROUPS)]
+        return [(kind, site) for kind, site in self._rows(f"SELECT DISTINCT kind, site FROM {records}")]
 
     def record_ids(self, kind: str, site: str) -> list[bytes]:
-        return [id for (id,) in self._rows(_RECORD_IDS, kind=kind, site=site)]
+        return [id for (id,) in self._rows(f"SELECT id FROM {records} WHERE kind = ? AND site = ?", kind, site)]
 
-    def _rows_of(self, query: Select[Any], values: Collection[Any], **more: Any) -> Iterator[Any]:
-        many = list(values)
-        for start in range(0, len(many), _MOST_PARAMETERS):
-            yield from self._unordered_rows(query, many=many[start : start + _MOST_PARAMETERS], **more)
-
-    def _selected(self, query: Select[Any], selection: Selection) -> Sequence[Any]:
-        return self._rows(query, keys=list(selection.keys or ()), sites=list(selection.sites or ()))
-
-
-@cache
-def _missing_query(by_site: bool, by_url: bool, by_round: bool) -> Select[Any]:
-    wanted = [
-        (by_site, missing_details.c.site == _parameter("site")),
-        (by_url, missing_details.c.url == _parameter("url")),
-        (by_round, or_(missing_details.c.cursor == 0, missing_details.c.due_round <= _parameter("due_by"))),
-    ]
-    key = missing_details.c["key"]
-    query = select(missing_details).where(
-        key > _parameter("after"), *(condition for applies, condition in wanted if applies)
-    )
-    return query.order_by(key).limit(_parameter("limit"))
+    def _rows_of(self, query: Query, many: Collection[Any], *before: Any) -> Rows:
+        """The query's last value is a list."""
+        found: list[Any] = []
+        if query.source in self._read_ahead:
+            asked, rows = self._read_ahead[query.source]
+            many = set(many)
+            found, many = [row for row in rows if row[0] in many], many - asked
+        for some in chunks(list(many), _MOST_LISTED):
+            found += self._runner.rows_of_each([(query, [*before, some])])[0]
+        return found
 
 
-def _order_of(selection: Selection) -> ColumnElement[int]:
-    return notices.c.listed if selection.by_listed else notices.c.cursor
-
-
-def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
-    column = notices.c
-    if selection.keys is not None:
-        yield column.listed.in_(select(keys.c.listed).where(among(_KEY_COLUMN, "keys")))
-    if selection.url is not None:
-        yield column.url == selection.url
-    if selection.sites is not None:
-        # Through the index, several sites would be read and sorted whole for every page. `+ ""` hides it.
-        by_index = len(selection.sites) == 1 and selection.keys is None and not selection.by_listed
-        yield among(column.site if by_index else column.site + "", "sites")
-    if selection.since:
-        yield column.day >= selection.since.isoformat()
-    if selection.until:
-        yield column.day <= selection.until.isoformat()
-    if selection.seen_since:
-        yield column.first_seen >= timestamp(selection.seen_since)
-    if selection.after:
-        yield _order_of(selection) > selection.after
-    if selection.through is not None:
-        yield _order_of(selection) <= selection.through
-    if selection.facts:
-        yield from _fact_conditions(selection.facts)
-    for word in selection.words:
-        texts = column.title, bodies.c.body, bodies.c.attachments
-        yield or_(*(_contains(text, word) for text in texts), _contains(bodies.c.fields, IN_PARTS))
-
-
-def _fact_conditions(facts: FactFilter) -> Iterator[ColumnElement[bool]]:
-    column = tenders.c
-    yield or_(*(column.kind == kind for kind in facts.kinds)) if facts.kinds else column.kind.is_not(None)
-    places = [column.province == name for name in facts.provinces] + [column.city == name for name in facts.cities]
-    if places:
-        yield or_(*places)
-    if facts.min_budget is not None:
-        yield column.budget >= facts.min_budget
-    if facts.max_budget is not None:
-        yield column.budget <= facts.max_budget
-    if facts.open_at:
-        yield column.open_until >= facts.open_at.timestamp()
-
-
-def _contains(column: ColumnElement[str], word: str) -> ColumnElement[bool]:
-    pattern = "%" + re.sub("[%_/]", r"/\g<0>", word) + "%"
-    cased = {letter for letter in word if letter.lower() != letter.upper()}
-    if not cased:
-        return column.like(pattern, escape="/")
-    if all(letter.isascii() for letter in cased):
-        return column.ilike(pattern, escape="/")
-    # Beyond ASCII, what a database knows of case depends on how it was built and set up.
-    spellings = ({letter, letter.lower(), letter.upper()} for letter in word)
-    return column.regexp_match("".join(f"({'|'.join(map(re.escape, sorted(each)))})" for each in spellings))
+def _records_where(condition: str) -> Query:
+    return Query(_RECORDS.columns, f"{_RECORDS.source} WHERE {condition}")
 
 
 def _missing_item(*columns: Any) -> Item:
-    listed, key, site, first_seen, backfill, cursor, failure, failures, due_round, _url, row = columns
+    key, listed, site, first_seen, backfill, cursor, failure, failures, due_round, row = columns
     state = State.FAILED if cursor else State.PENDING
     return Item(
         key, listed, site, first_seen, bool(backfill), state, decode_row(row), cursor, 0, failure, failures, due_round
@@ -258,7 +191,7 @@ def _notice_item(*columns: Any) -> Item:
         published=published,
         body=body,
         body_html=body_html,
-        attachments=_decode_attachments(attachments),
+        attachments=decode_attachments(attachments),
         fields=msgspec.json.decode(fields),
     )
     state = State.COMPLETE if complete else State.FAILED

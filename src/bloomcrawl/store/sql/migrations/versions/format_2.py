@@ -1,17 +1,23 @@
 """Adds the tables of tender facts and links. They start empty, and `bloomcrawl facts` fills them."""
 
-from alembic import op
-from sqlalchemy import Column, Double
+from typing import Any
 
-from bloomcrawl.store.sql.schema import BYTES, KEY, MYSQL_OPTIONS, NUMBER, TEXT
+from alembic import op
+from sqlalchemy import BINARY, BigInteger, Column, Double, Integer, LargeBinary, Text
 
 revision = "2"
 down_revision = "1"
 
+_LONGEST_VALUE = 2**32 - 1  # MySQL picks LONGTEXT and LONGBLOB for this length
+KEY = LargeBinary().with_variant(BINARY(16), "mysql")
+NUMBER = BigInteger().with_variant(Integer(), "sqlite")
+TEXT = Text().with_variant(Text(_LONGEST_VALUE // 4), "mysql")
+BYTES = LargeBinary().with_variant(LargeBinary(_LONGEST_VALUE), "mysql")
+
 
 def upgrade() -> None:
     # On MySQL an earlier attempt may have been killed halfway.
-    options = {f"mysql_{name}": value for name, value in MYSQL_OPTIONS.items()}
+    options: dict[str, Any] = {"mysql_engine": "InnoDB", "mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
     names = "kind", "project_number", "project_name", "buyer", "agency", "province", "city"
     op.create_table(
         "bloomcrawl_tenders",
