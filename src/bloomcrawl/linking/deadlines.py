@@ -14,7 +14,7 @@ def open_until(project: Sequence[Sequence[Traits]]) -> list[int]:
     """For each notice, given as its copies: a Unix time, or 0 if it calls for no bids or states no deadline."""
     notices = [_merged(copies) for copies in project]
     if len(notices) == 1:  # as most projects are
-        return [notices[0].deadline if notices[0].kind in _STAGES else 0]
+        return [own_deadline(notices[0])]
     ends = [0] * len(notices)
     calls: list[int] = []
     followed: dict[int, list[int]] = {}  # the calls that each correction belongs to
@@ -47,6 +47,11 @@ def open_until(project: Sequence[Sequence[Traits]]) -> list[int]:
     for at, its_calls in followed.items():
         ends[at] = max(ends[call] for call in its_calls)
     return ends
+
+
+def own_deadline(notice: Traits) -> int:
+    """`open_until` of a project that has no other notice."""
+    return notice.deadline if notice.kind in _STAGES else 0
 
 
 def _merged(copies: Sequence[Traits]) -> Traits:

@@ -1,12 +1,13 @@
 """Sorts notices into projects and copies. The groups depend on the notices alone, not on the order of their arrival."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
+from operator import attrgetter
 
 from msgspec import Struct
 
-from bloomcrawl.linking.deadlines import open_until
+from bloomcrawl.linking.deadlines import open_until, own_deadline
 from bloomcrawl.linking.pairs import Relation, cannot_be_copies, have_other_buyers, may_be_one_number, relation
 from bloomcrawl.linking.traits import Traits
 
@@ -25,11 +26,23 @@ class Linked(Struct, frozen=True, gc=False):
 
 
 _Groups = list[list[int]]  # for each notice, the one list that all of its group share
+_arrival = attrgetter("arrived")
 
 
 def link_projects(notices: Sequence[Linked]) -> Iterator[list[Linked]]:
     """Each project's notices with their links made anew, in the order of their arrival."""
-    notices = sorted(notices, key=lambda notice: (notice.traits.day, notice.key))
+    counts = Counter(chain.from_iterable([notice.traits.terms for notice in notices]))
+    shared = {term for term, count in counts.items() if count > 1}
+    compared = []
+    for notice in notices:
+        if shared.isdisjoint(notice.traits.terms):  # as with most notices
+            yield [Linked(notice.key, notice.arrived, notice.traits, notice.key, None, own_deadline(notice.traits))]
+        else:
+            compared.append(notice)
+    yield from _grouped(sorted(compared, key=lambda notice: (notice.traits.day, notice.key)))
+
+
+def _grouped(notices: list[Linked]) -> Iterator[list[Linked]]:
     traits = [notice.traits for notice in notices]
     copies, projects = ([[at] for at in range(len(notices))] for _ in range(2))
     for kind, _, a, b in sorted(_relations(traits)):
@@ -101,7 +114,3 @@ def _linked(project: list[list[Linked]]) -> list[Linked]:
         for each in copies
     )
     return sorted(linked, key=_arrival)
-
-
-def _arrival(notice: Linked) -> int:
-    return notice.arrived

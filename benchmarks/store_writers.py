@@ -1,0 +1,157 @@
+"""How many notices a second a fleet can store. Writers take turns, so the time of a turn sets the ceiling.
+
+python -m benchmarks.store_writers                    # PostgreSQL, started here on loopback, 2 ms away
+python -m benchmarks.store_writers --short-text       # where writers and server share too few cores for whole texts
+python -m benchmarks.store_writers --kind mariadb
+
+Each notice is listed and then saved with its facts. The notices of a project go to different writers.
+"""
+
+import argparse
+import multiprocessing
+import random
+import statistics
+import time
+from contextlib import closing, contextmanager
+from datetime import date
+from hashlib import blake2b
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
+
+from benchmarks.crawl.markup import body_html
+from benchmarks.crawl.texts import invented
+from bloomcrawl.crawl.services.store_writer import LINGER_SECONDS, MOST_UNSAVED
+from bloomcrawl.notice import Row
+from bloomcrawl.store import open_store
+from bloomcrawl.store.contract import DetailResult, ListedRow, Selection
+from bloomcrawl.store.sql.view import SqlView
+from bloomcrawl.store.storable import prepare_row
+from bloomcrawl.tender.reader import read_tender
+from tests.support.database_servers import SERVERS
+from tests.support.delay_proxy import delay_proxy
+
+MODELS = 400
+PAGE = 20  # rows
+SITES = 500
+DAY = date(2026, 3, 2)
+
+
+def model_rows():
+    for number in range(MODELS):
+        text = invented(number, DAY)
+        lines = (
+            line for block in text.blocks for line in ([block] if isinstance(block, str) else map(" ".join, block))
+        )
+        body, html = "\n".join(lines), body_html(text.blocks, random.Random(number))
+        tender = read_tender(text.title, body, supplied={}, timezone=ZoneInfo("Asia/Shanghai"))
+        yield Row(title=text.title, published=str(DAY), body=body, body_html=html, tender=tender)
+
+
+def models(short_text):
+    prepared = [prepare_row(row) for row in model_rows()]
+    short = {"body": "正文".encode() * 30, "body_html": None}
+    return [replace(each, content=replace(each.content, **short)) for each in prepared] if short_text else prepared
+
+
+def notice(models, number):
+    """Each round of the models has terms of its own, so it makes projects of its own."""
+    model, salt = models[number % MODELS], str(number // MODELS).encode()
+    key, head = digest(str(number).encode()), replace(model.head, url=f"https://example.org/zbgg/{number}.html")
+    traits = model.traits and replace(model.traits, terms=tuple(digest(term + salt) for term in model.traits.terms))
+    listed = ListedRow(key, f"site{number % SITES}", replace(head, tender=None), False, True)
+    return listed, DetailResult(key, listed.row, prepared=replace(model, head=head, traits=traits))
+
+
+def digest(data):
+    return blake2b(data, digest_size=16).digest()
+
+
+@contextmanager
+def noting_turns(starts):
+    take_turn = SqlView.take_turn
+    SqlView.take_turn = lambda *arguments: starts.append(time.perf_counter()) or take_turn(*arguments)
+    try:
+        yield
+    finally:
+        SqlView.take_turn = take_turn
+
+
+def time_turns(url, models, round_trip, sizes, repeats=8):
+    """With one writer, so that no time is spent waiting for the turn or for a core."""
+    print("batch  turn to list  turn to save  ceiling")
+    starts, first = [], 0
+    with closing(open_store(url)) as store, noting_turns(starts):
+
+        def held(write, batch):
+            write(batch)
+            return time.perf_counter() - starts[-1] - round_trip  # half on the way to the lock, half after the commit
+
+        for size in sizes:
+            turns = []
+            for part in range(repeats):  # each batch has a share of the same projects
+                rows, results = zip(*(notice(models, first + n * repeats + part) for n in range(size)), strict=True)
+                turns.append((held(store.add_rows, rows), held(store.save, results)))
+            first += size * repeats
+            listing, saving = map(statistics.mean, zip(*turns, strict=True))
+            print(
+                f"{size:5}{listing * 1e3:11.1f} ms{saving * 1e3:11.1f} ms{size / (listing + saving):7,.0f}/s",
+                flush=True,
+            )
+
+
+def write(url, models, numbers, rate, ready, reports):
+    """As a worker does: whatever has arrived during one write goes into the next."""
+    rows, results = zip(*(notice(models, number) for number in numbers), strict=True)
+    with closing(open_store(url)) as store:
+        ready.wait(300)
+        start, done, batches = time.monotonic(), 0, 0
+        while done < len(rows):
+            time.sleep(LINGER_SECONDS)
+            if (due := min(int((time.monotonic() - start) * rate) // PAGE * PAGE, done + MOST_UNSAVED)) > done:
+                store.add_rows(rows[done:due])
+                store.save(results[done:due])
+                done, batches = due, batches + 1
+        reports.put((start, time.monotonic(), batches))
+
+
+def run_fleet(url, models, writers, rate, seconds):
+    context, count = multiprocessing.get_context("fork"), int(rate * seconds)
+    ready, reports = context.Barrier(writers), context.Queue()
+    open_store(url).close()
+    shares = [range(number, count, writers) for number in range(writers)]
+    arguments = [(url, models, share, rate / writers, ready, reports) for share in shares]
+    processes = [context.Process(target=write, args=each, daemon=True) for each in arguments]
+    for process in processes:
+        process.start()
+    starts, ends, batches = zip(*(reports.get(timeout=600) for _ in processes), strict=True)
+    with closing(open_store(url)) as store:
+        assert store.count(Selection()) == count
+    print(f"{rate:7,}/s{count / (max(ends) - min(starts)):9,.0f}/s{count / sum(batches):12.0f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--kind", choices=SERVERS, default="postgresql")
+    parser.add_argument("--round-trip", type=float, default=0.002, help="seconds")
+    parser.add_argument("--writers", type=int, default=16)
+    parser.add_argument("--batches", type=int, nargs="*", default=[20, 100, 300, 1000])
+    parser.add_argument("--rates", type=int, nargs="*", default=[1000, 5000, 10_000], help="notices offered a second")
+    parser.add_argument("--seconds", type=float, default=10, help="for which they are offered")
+    parser.add_argument("--short-text", action="store_true")
+    options = parser.parse_args()
+    prepared = models(options.short_text)
+    with SERVERS[options.kind]() as server, delay_proxy(server.port, options.round_trip) as port:
+
+        def new_database():
+            return server.new_database().replace(f":{server.port}/", f":{port}/")
+
+        if options.kind != "mongodb":
+            time_turns(new_database(), prepared, options.round_trip, options.batches)
+        print(f"  offered     stored  mean batch    with {options.writers} writers")
+        for rate in options.rates:
+            run_fleet(new_database(), prepared, options.writers, rate, options.seconds)
+
+
+if __name__ == "__main__":
+    main()
