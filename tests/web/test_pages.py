@@ -295,7 +295,7 @@ def test_a_new_file_that_does_not_load_and_a_removed_one_are_shown(project, city
     project.crawl()
     dashboard = serve()
     (project.sites / "new.yaml").write_text("list: 3")
-    wait_until(lambda: "its file does not load" in dashboard.get("/").text)
+    wait_until(lambda: "Its file does not load" in dashboard.get("/").text)
     assert "new.yaml:1" in dashboard.get("/sites/new").text
     path.unlink()
     (project.sites / "new.yaml").unlink()

@@ -35,7 +35,7 @@ def test_every_cause_is_in_chinese(project, make_portal, serve, open_page):
     closed = {"url": f"http://127.0.0.1:{free_port()}/?{{{{ 地区.码 }}}}", "first": None}
     project.add(make_portal(), "站5", list=closed, each={"地区": [{"名": "杭州", "码": 3301}]})
     project.add(make_portal(), "站6", proxy=f"http://me:hunter2@127.0.0.1:{free_port()}")
-    causes = [*answers, "只读到 25 条中的 10 条", "地区=杭州/3301 第 1 页：无法连接", "没有可用的代理"]
+    causes = [*answers, "只读到 25 条中的 10 条", "地区=杭州/3301 第 1 页：127.0.0.1", "没有可用的代理"]
     project.crawl()
     dashboard, page = serve(), open_page(locale="zh-CN")
     for path, cause in [("/", "7 个站点需要处理"), *((f"/sites/站{n}", cause) for n, cause in enumerate(causes))]:

@@ -28,8 +28,8 @@ class Code(Enum):
     # Connections and HTTP
     STATUS = ("status {status}", "HTTP 状态 {status}")
     TIMEOUT = ("{host} timed out after {seconds:g}s", "{host} 在 {seconds:g} 秒后超时")
-    NO_DNS = ("DNS has no address for {peer} ({detail})", "无法解析域名 {peer}（{detail}）")
-    NO_CONNECTION = ("cannot connect to {peer} ({detail})", "无法连接 {peer}（{detail}）")
+    NO_DNS = ("DNS has no address for {peer} ({detail})", "{peer} 的域名无法解析（{detail}）")
+    NO_CONNECTION = ("cannot connect to {peer} ({detail})", "{peer} 无法连接（{detail}）")
     CONNECTION_CLOSED = ("{host} closed the connection without a whole reply", "{host} 在响应完成前关闭了连接")
     REPLY_CUT_SHORT = ("the reply from {host} was cut short", "{host} 的响应不完整")
     INVALID_HTTP = ("the reply from {host} is not valid HTTP", "{host} 的响应不符合 HTTP 协议")

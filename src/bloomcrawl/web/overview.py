@@ -31,7 +31,7 @@ class OverviewPages:
         except Unavailable as error:
             fleet, stats, outage = None, None, str(error)
         states = Counter(site.state for site in snapshot.sites.values())
-        return await data.in_thread(
+        response = await data.in_thread(
             self._pages.render,
             request,
             "overview.html",
@@ -46,6 +46,8 @@ class OverviewPages:
             stats=stats,
             outage=outage,
         )
+        response.enable_compression()  # It is 700 bytes a site, and is fetched every ten seconds.
+        return response
 
     async def metrics(self, _: web.Request) -> web.Response:
         data = self._data

@@ -12,7 +12,6 @@ from multidict import MultiDict
 
 from bloomcrawl.alerts.fact_text import amount_text, deadline_text, is_open
 from bloomcrawl.logins import without_logins
-from bloomcrawl.monitor.health.survey import EDIT_REFUSED
 from bloomcrawl.store.storable import storable_text
 from bloomcrawl.web.guard import Guard
 from bloomcrawl.web.language import COOKIE, chosen_language, language_of
@@ -35,7 +34,6 @@ class Pages:
             auto_reload=False,
         )
         self._templates.globals |= {"form_key": guard.form_key, "site_path": site_path, "address": address}
-        self._templates.globals["edit_refused"] = EDIT_REFUSED
         self._templates.filters |= {
             "amount": amount_text,
             "bars": bars,

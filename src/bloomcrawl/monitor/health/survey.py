@@ -32,7 +32,6 @@ LEAST_QUIET_DAYS = 4  # a long weekend
 QUIET_DAYS_WITHOUT_RHYTHM = 90
 LEAST_OVERRUN = timedelta(minutes=10)
 REMOVED = Reason(Code.FILE_REMOVED)
-EDIT_REFUSED = Reason(Code.EDIT_REFUSED)
 # The crawler lacks a proxy or a browser, which says nothing about the site.
 OWN_FAULTS = (Code.NO_PROXY_LEFT, Code.NO_PLAYWRIGHT, Code.NO_CHROMIUM, Code.BROWSER_HUNG)
 
@@ -68,6 +67,17 @@ class SiteHealth(Struct, kw_only=True):
     dropped: bool = False  # its file is gone or does not load, so `run` starts no round
     lists: list[ListHealth]
 
+    @property
+    def is_about_file(self) -> bool:
+        """Whether the cause is only that there are `file_errors`."""
+        return self.cause is not None and self.cause.code in (Code.FILE_DOES_NOT_LOAD, Code.EDIT_REFUSED)
+
+    @property
+    def file_errors(self) -> str | None:
+        """Of the site file as it now stands, whether or not a former definition is in force."""
+        is_unloaded = self.cause and self.cause.code is Code.FILE_DOES_NOT_LOAD
+        return str(self.cause.values["fault"]) if self.cause and is_unloaded else self.file_fault
+
 
 def survey(
     store: Store,
@@ -94,7 +104,7 @@ def survey(
                 "broken", never_listed([progress[name, each] for each in state.lists if (name, each) in progress])
             )
             or _diagnosis("partial", next(iter(failures.get(name, ())), None))
-            or _diagnosis("partial", EDIT_REFUSED if state.file_fault else None)
+            or _diagnosis("partial", Reason(Code.EDIT_REFUSED) if state.file_fault else None)
             or (file and _check_schedule(state, now))
             or _check_activity(daily.get(name, ()), totals, now.date())
         )
