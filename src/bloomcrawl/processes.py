@@ -1,4 +1,4 @@
-"""Child processes: the workers of `--workers`, and background work for the dashboard.
+"""Child processes: the workers of `--workers`, their readers, and background work for the dashboard.
 
 Parent and child talk through a `multiprocessing.Pipe`, so no password is in an argument. The child is not a
 `multiprocessing.Process`: that runs the user's main script again, imports from the current folder, and cannot be
@@ -88,9 +88,8 @@ async def child_process(module: str, *, own_group: bool, **streams: Any) -> Asyn
     with theirs:
         arguments = ("-P", "-m", module, str(theirs.fileno()))
         options = _start_options(theirs.fileno(), own_group)
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, *arguments, stdin=subprocess.DEVNULL, **streams, **options
-        )
+        streams.setdefault("stdin", subprocess.DEVNULL)
+        process = await asyncio.create_subprocess_exec(sys.executable, *arguments, **streams, **options)
     try:
         yield ChildProcess(process, ours)
     finally:

@@ -14,6 +14,16 @@ from bloomcrawl.sites import Scope, Site
 GetPage = Callable[[Scope, BuildRequest], Awaitable[Page]]
 
 
+def starting_with(page: Page, get_page: GetPage) -> GetPage:
+    """For a notice whose first page is at hand."""
+    pages = [page]
+
+    async def get(scope: Scope, build: BuildRequest) -> Page:
+        return pages.pop() if pages else await get_page(scope, build)
+
+    return get
+
+
 class NoticeDraft(Struct):
     site: Site
     list_name: str

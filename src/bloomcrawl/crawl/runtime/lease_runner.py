@@ -8,6 +8,7 @@ from collections import deque
 
 from bloomcrawl.crawl.pages.page import BackoffAsked, PageError
 from bloomcrawl.crawl.pages.session import SiteSession
+from bloomcrawl.crawl.readers.pool import ReaderPool
 from bloomcrawl.crawl.services.backend import Backend
 from bloomcrawl.crawl.services.batches import yield_to_other_slots
 from bloomcrawl.crawl.services.rate_limiter import HostInBackoff, LocalBackoffs, Reserve, SlotLimiter
@@ -44,6 +45,7 @@ class LeaseRunner:
         updates: TaskUpdates,
         stats: Stats,
         fetcher: Fetcher,
+        readers: ReaderPool,
         longest_backoff: float,
     ) -> None:
         self._backend = backend
@@ -52,6 +54,7 @@ class LeaseRunner:
         self._updates = updates
         self._stats = stats
         self._fetcher = fetcher
+        self._readers = readers
         self._longest_backoff = longest_backoff
         self._reserve: Reserve = lambda *request: backend.call_frontier(backend.frontier.reserve, *request)
         self._backoffs = LocalBackoffs()
@@ -89,6 +92,7 @@ class LeaseRunner:
                         self._backend,
                         self._writer,
                         updates,
+                        self._readers,
                         self._profiles[site.name],
                         job.missing_detail,
                     )

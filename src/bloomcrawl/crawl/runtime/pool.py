@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from bloomcrawl.crawl.readers.pool import readers_for_each
 from bloomcrawl.crawl.rounds.manager import Rounds
 from bloomcrawl.crawl.runtime.worker import DRAIN_SECONDS, Worker
 from bloomcrawl.crawl.services.backend import Backend, open_backend
@@ -69,7 +69,8 @@ class WorkerPool:
 
         if not self.supervised:
             background += (self.backend.watch_store(self.config.store),)
-        supervisors = [asyncio.create_task(self._supervise(stop)) for _ in range(self.config.workers - 1)]
+        children = 0 if self.supervised else self.config.workers - 1
+        supervisors = [asyncio.create_task(self._supervise(stop)) for _ in range(children)]
         try:
             await run_together(until_drained(), until_stopped())
         finally:
@@ -115,7 +116,7 @@ class WorkerPool:
     def _assignment(self) -> Assignment:
         sites = () if self.config.follows_all else self.registry.sites.values()
         return Assignment(
-            msgspec.structs.replace(self.config, workers=1),
+            self.config,
             [(site.definition, site.hooks.files if site.hooks else ()) for site in sites],
         )
 
@@ -136,7 +137,7 @@ async def open_pool(
     async with open_backend(config.store, config.redis) as backend:
         registry = SiteRegistry(backend, follows_all=config.follows_all, hooks=hooks)
         await run_together(registry.join(sites, publish=not supervised), _give_up_on(stop or asyncio.Event()))
-        worker = Worker(backend, registry, stats, config.longest_backoff)
+        worker = Worker(backend, registry, stats, config.longest_backoff, readers_for_each(config.workers))
         yield WorkerPool(config, backend, registry, worker, Rounds(backend, registry, worker.wake), stats, supervised)
 
 

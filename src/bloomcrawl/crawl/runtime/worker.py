@@ -1,11 +1,12 @@
 """The worker's loop: report to the frontier, take leases, and keep them alive."""
 
 import asyncio
-import time
 from contextlib import suppress
 
+from bloomcrawl.crawl.readers.pool import ReaderPool
 from bloomcrawl.crawl.runtime.lease_runner import LeaseRunner
 from bloomcrawl.crawl.services.backend import Backend
+from bloomcrawl.crawl.services.cpu import CpuMeter
 from bloomcrawl.crawl.services.site_registry import SiteRegistry
 from bloomcrawl.crawl.services.store_writer import StoreWriter
 from bloomcrawl.crawl.services.supervision import run_together
@@ -26,13 +27,16 @@ DRAIN_SECONDS = 4.0  # for requests in flight; as long again for what they broug
 
 
 class Worker:
-    def __init__(self, backend: Backend, registry: SiteRegistry, stats: Stats, longest_backoff: float) -> None:
+    def __init__(
+        self, backend: Backend, registry: SiteRegistry, stats: Stats, longest_backoff: float, readers: int
+    ) -> None:
         self._backend = backend
         self._registry = registry
         self._longest_backoff = longest_backoff
         self._stats = stats
         self._writer = StoreWriter(backend)
         self._updates = TaskUpdates(registry)
+        self._readers = ReaderPool(readers)
         self._running: set[asyncio.Task[None]] = set()
         self._budget = _SlotBudget()
         self._fault: BaseException | None = None
@@ -50,12 +54,20 @@ class Worker:
             background.append(backend.shared_filter.keep_filled())
         async with Fetcher() as fetcher:
             runner = LeaseRunner(
-                backend, self._registry, self._writer, self._updates, self._stats, fetcher, self._longest_backoff
+                backend,
+                self._registry,
+                self._writer,
+                self._updates,
+                self._stats,
+                fetcher,
+                self._readers,
+                self._longest_backoff,
             )
             try:
                 await run_together(self._keep_exchanging(runner), self._drain_on(stop, runner), *background)
             finally:
                 await self._cancel_running()
+                await self._readers.close()
 
     async def _keep_exchanging(self, runner: LeaseRunner) -> None:
         backend, updates = self._backend, self._updates
@@ -63,7 +75,7 @@ class Worker:
             if self._fault:
                 raise self._fault
             changes = updates.take()
-            room = 0 if runner.stopping else self._budget.room(len(self._running))
+            room = 0 if runner.stopping else self._budget.room(len(self._running) - self._readers.waiting)
             grant = await backend.exchange(changes, room, TASKS_PER_LEASE)
             if grant.may_repeat:
                 self._writer.forget_fresh_rows()
@@ -86,7 +98,7 @@ class Worker:
         if not updates.urgent.is_set():
             await run_together(updates.urgent.wait(), self._backend.call_frontier(self._backend.frontier.wait, seconds))
         if len(self._running) > 4:
-            share_busy = min(len(self._running) / LEAST_SLOTS, 1) if self._budget.is_busy else 0
+            share_busy = min(len(self._running) / LEAST_SLOTS, 1) if self._budget.cpu.is_busy else 0
             await asyncio.sleep(max(EXCHANGE_SPACING, BUSY_EXCHANGE_SPACING * share_busy))
 
     async def _send_heartbeats(self) -> None:
@@ -123,13 +135,9 @@ class _SlotBudget:
 
     def __init__(self) -> None:
         self._slots = MOST_SLOTS
-        self.is_busy = False
-        self._wall, self._cpu = time.monotonic(), time.process_time()
+        self.cpu = CpuMeter(BUDGET_SECONDS)
 
     def room(self, running: int) -> int:
-        wall, cpu = time.monotonic(), time.process_time()
-        if wall - self._wall > BUDGET_SECONDS:
-            self.is_busy = cpu - self._cpu > 0.85 * (wall - self._wall)
-            self._slots = max(LEAST_SLOTS, running * 3 // 4) if self.is_busy else min(MOST_SLOTS, 2 * self._slots)
-            self._wall, self._cpu = wall, cpu
+        if self.cpu.measure():
+            self._slots = max(LEAST_SLOTS, running * 3 // 4) if self.cpu.is_busy else min(MOST_SLOTS, 2 * self._slots)
         return max(0, self._slots - running)

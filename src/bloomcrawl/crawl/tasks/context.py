@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bloomcrawl.crawl.pages.page import Page, PageError
 from bloomcrawl.crawl.pages.session import BuildRequest, SiteSession
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
+from bloomcrawl.crawl.readers.pool import ReaderPool
 from bloomcrawl.crawl.services.backend import Backend
 from bloomcrawl.crawl.services.rate_limiter import SlotLimiter
 from bloomcrawl.crawl.services.store_writer import StoreWriter
@@ -36,6 +37,7 @@ class TaskContext(Struct):
     backend: Backend
     writer: StoreWriter
     updates: TaskUpdates
+    readers: ReaderPool
     profile: StoredProfile
     notice_key: Key | None  # of the notice that this task is to complete
     requests: int = 0

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import Page, PageError, is_gone
 from bloomcrawl.crawl.pages.session import BuildRequest
-from bloomcrawl.crawl.pipeline.steps import finish_notice
 from bloomcrawl.crawl.services.batches import yield_to_other_slots
 from bloomcrawl.crawl.state.jobs import BACKFILL_PRIORITY, DETAIL_PRIORITY, NO_HOST, Job, encode_job
 from bloomcrawl.crawl.state.progress import DETAIL_REPLIES, LISTS, Gap, Round
@@ -74,8 +73,9 @@ async def run(context: TaskContext, job: DetailJob) -> None:
 
     draft = context.new_draft(job.list_name, job.row)
     draft.get_page = get_page
-    row = await finish_notice(draft)
-    counts.unread_dates += draft.unread_date is not None
+    finished = await context.readers.finish(draft)
+    row = finished.row
+    counts.unread_dates += finished.has_unread_date
     await attachment.queue_for(context, job.round, {job.key: row})
 
     def when_saved(is_new: bool) -> None:

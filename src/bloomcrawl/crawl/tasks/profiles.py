@@ -11,8 +11,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import BackoffAsked, Page, PageError
-from bloomcrawl.crawl.pages.session import BuildRequest
-from bloomcrawl.crawl.pipeline.draft import NoticeDraft
+from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
 from bloomcrawl.crawl.pipeline.steps import finish_notice
 from bloomcrawl.crawl.services.backend import Backend
@@ -31,7 +30,7 @@ from bloomcrawl.extract import Source, UnreadablePage
 from bloomcrawl.infer.notice.template_reader import TemplateReader
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Reason
-from bloomcrawl.sites import Scope, SiteFault
+from bloomcrawl.sites import SiteFault
 from bloomcrawl.store.contract import Key, State
 from bloomcrawl.wire import Reply
 
@@ -164,13 +163,10 @@ class TaskLearner(Learner):
 
     async def _read_again(self, key: Key, kept: SamplePage) -> None:
         site, backend = self._listed.site, self._stored.backend
-        body = zlib.decompress(kept.compressed) if kept.compressed else None
-        source = Source(body, kept.url, kept.content_type, site.spec.encoding) if body else None
-        pages = [Page(Reply(kept.url, 200, {}, body), source)] if body and source else []
-
-        async def get_page(scope: Scope, build: BuildRequest) -> Page:
-            return pages.pop() if pages else await self._listed.get_page(scope, build)
-
+        get_page = self._listed.get_page
+        if kept.compressed and (body := zlib.decompress(kept.compressed)):
+            source = Source(body, kept.url, kept.content_type, site.spec.encoding)
+            get_page = starting_with(Page(Reply(kept.url, 200, {}, body), source), get_page)
         learner = Learner(self.profile, self.reader)
         row = await finish_notice(NoticeDraft(site, kept.list_name, kept.row, kept.at, get_page, learner=learner))
         if learner.last_sample and learner.last_sample.proposal:

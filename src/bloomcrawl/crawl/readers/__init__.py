@@ -1,0 +1,1 @@
+"""Reader processes, which turn detail pages into notices on further cores."""

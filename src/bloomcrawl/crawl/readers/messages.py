@@ -1,0 +1,37 @@
+"""What a worker and its reader send each other. Each message is its length, then MessagePack."""
+
+import struct
+from datetime import datetime
+
+from msgspec import Struct, msgpack
+
+from bloomcrawl.crawl.state.site_profile import Profile
+from bloomcrawl.notice import Row
+
+LENGTH = struct.Struct("<I")
+
+_encode = msgpack.Encoder().encode
+
+
+class PageToRead(Struct, array_like=True):
+    site: str
+    definition: bytes | None  # None if the reader has it already
+    profile: Profile | None  # likewise
+    list_name: str
+    row: Row
+    now: datetime
+    url: str
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+    is_redirected: bool
+
+
+class FinishedNotice(Struct, array_like=True):
+    row: Row
+    has_unread_date: bool
+
+
+def framed(message: PageToRead | FinishedNotice | None) -> bytes:
+    data = _encode(message)
+    return LENGTH.pack(len(data)) + data

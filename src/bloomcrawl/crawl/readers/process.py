@@ -1,0 +1,120 @@
+"""The worker's end of one reader process."""
+
+import asyncio
+import subprocess
+import time
+from collections import deque
+from collections.abc import Awaitable
+
+from msgspec import msgpack
+
+from bloomcrawl.crawl.pipeline.draft import NoticeDraft
+from bloomcrawl.crawl.readers.messages import LENGTH, FinishedNotice, PageToRead, framed
+from bloomcrawl.crawl.services.supervision import run_together
+from bloomcrawl.crawl.state.site_profile import Profile
+from bloomcrawl.processes import child_process
+from bloomcrawl.wire import Reply
+
+MOST_WAITING_BYTES = 1 << 20  # enough for a reader to stay busy while the worker's event loop does other things
+WATCH_SECONDS = 10.0
+LEAST_SHARE_BUSY = 0.1  # of that time; the worker can do less work than that by itself
+HUNG_SECONDS = 60.0
+
+_decode = msgpack.Decoder(FinishedNotice | None).decode
+
+
+class ReaderFailed(Exception):
+    pass
+
+
+class ReaderProcess:
+    def __init__(self) -> None:
+        self.is_ready = False
+        self._pages: asyncio.StreamWriter
+        self._waiting: deque[tuple[asyncio.Future[FinishedNotice | None], int]] = deque()
+        self._waiting_bytes = 0
+        self._sent: dict[str, tuple[str, Profile]] = {}  # each site's digest and profile, as the reader has them
+        self._busy_since = time.monotonic()  # or when it last answered
+        self._busy_seconds = 0.0
+
+    @property
+    def has_room(self) -> bool:
+        return self.is_ready and self._waiting_bytes < MOST_WAITING_BYTES
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def read(self, draft: NoticeDraft, reply: Reply) -> Awaitable[FinishedNotice | None]:
+        """Raises UnicodeEncodeError for a row or a header that is not valid text."""
+        site, profile = draft.site, draft.learner.profile
+        digest, sent_profile = self._sent.get(site.name, (None, None))
+        is_known = digest == site.digest
+        message = framed(
+            PageToRead(
+                site.name,
+                None if is_known else site.definition,
+                None if is_known and sent_profile is profile else profile,
+                draft.list_name,
+                draft.row,
+                draft.now,
+                reply.url,
+                reply.status,
+                list(reply.headers.items()),
+                reply.body,
+                reply.is_redirected,
+            )
+        )
+        self._sent[site.name] = site.digest, profile
+        self._pages.write(message)
+        if not self._waiting:
+            self._busy_since = time.monotonic()
+        answer: asyncio.Future[FinishedNotice | None] = asyncio.get_running_loop().create_future()
+        self._waiting.append((answer, len(message)))
+        self._waiting_bytes += len(message)
+        return answer
+
+    async def run(self) -> None:
+        """Until it has had little to do for a while. Pages that it has not answered go back to the worker."""
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        try:
+            async with child_process("bloomcrawl.crawl.readers.child", own_group=True, **streams) as child:
+                assert child.process.stdin and child.process.stdout
+                self._pages = child.process.stdin
+                try:
+                    await run_together(self._receive(child.process.stdout), self._watch())
+                finally:
+                    self.is_ready = False
+                    while self._waiting:
+                        self._answer(None)
+        except (EOFError, ConnectionError):
+            raise ReaderFailed("it ended") from None
+        except OSError as error:
+            raise ReaderFailed(str(error)) from None
+
+    async def _receive(self, answers: asyncio.StreamReader) -> None:
+        while True:
+            length = await answers.readexactly(LENGTH.size)
+            notice = _decode(await answers.readexactly(*LENGTH.unpack(length)))
+            if self.is_ready:
+                self._answer(notice)
+            self.is_ready = True
+
+    def _answer(self, notice: FinishedNotice | None) -> None:
+        answer, size = self._waiting.popleft()
+        self._waiting_bytes -= size
+        now = time.monotonic()
+        self._busy_seconds += now - self._busy_since
+        self._busy_since = now
+        if not answer.cancelled():
+            answer.set_result(notice)
+
+    async def _watch(self) -> None:
+        while True:
+            self._busy_seconds = 0
+            await asyncio.sleep(WATCH_SECONDS)
+            if self._waiting or not self.is_ready:
+                if time.monotonic() - self._busy_since > HUNG_SECONDS:
+                    raise ReaderFailed("it did not answer")
+            elif self._busy_seconds < LEAST_SHARE_BUSY * WATCH_SECONDS:
+                return
