@@ -60,7 +60,7 @@ class ReaderProcess:
                 draft.now,
                 reply.url,
                 reply.status,
-                list(reply.headers.items()),
+                [(str(name), value) for name, value in reply.headers.items()],
                 reply.body,
                 reply.is_redirected,
             )
