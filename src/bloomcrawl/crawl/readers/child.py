@@ -1,11 +1,11 @@
-"""A reader process. It answers each page on its standard input with the notice, or with None.
+"""A reader process. It answers each page on the socket that is its standard input with the notice, or with None.
 
 None leaves the page to the worker. That is the answer whenever the page is not simply a notice: the steps need another
 request, the site's profile would change, or anything fails. So a reader decides nothing, and changes nothing.
 """
 
 import gc
-import os
+import socket
 import sys
 from contextlib import closing
 from dataclasses import dataclass
@@ -77,14 +77,13 @@ def _serve() -> None:
     ParentProcess()
     tune_memory()
     gc.freeze()
-    pages, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Nothing that a library prints may enter the answers.
+    worker = socket.socket(fileno=sys.stdin.fileno())
+    pages = worker.makefile("rb")
     decode = msgpack.Decoder(PageToRead).decode
     sites: dict[str, _KnownSite] = {}
     answer = framed(None)  # The first says that this process is ready.
     while True:
-        answers.write(answer)
-        answers.flush()
+        worker.sendall(answer)
         if not (length := pages.read(LENGTH.size)):
             return
         asked = decode(pages.read(*LENGTH.unpack(length)))

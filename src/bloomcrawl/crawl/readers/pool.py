@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 import time
 from contextlib import suppress
 
@@ -22,6 +23,8 @@ RESTART_SECONDS = 60.0
 
 
 def readers_for_each(workers: int) -> int:
+    if sys.platform == "win32":  # where a socket cannot be a standard input
+        return 0
     return min(MOST_READERS, max(0, usable_cores() - workers) // workers)
 
 
@@ -30,6 +33,7 @@ class ReaderPool:
         self._most = most
         self._readers: dict[ReaderProcess, asyncio.Task[None]] = {}
         self._cpu = CpuMeter(BUSY_SECONDS)
+        self._turn = asyncio.Lock()
         self._read_here = 0
         self._may_start_at = 0.0
 
@@ -58,7 +62,12 @@ class ReaderPool:
             return None
         learner = draft.learner
         await learner.refresh()
-        if not (reader := next((each for each in self._readers if each.has_room), None)):
+        if not (reader := self._one_with_room()) and any(each.is_ready for each in self._readers):
+            # One page at a time is read here, so that the event loop can refill the readers in between.
+            async with self._turn:
+                await asyncio.sleep(0)
+            reader = self._one_with_room()
+        if not reader:
             self._start_one_if_busy()
             return None
         with suppress(UnicodeEncodeError):
@@ -67,6 +76,9 @@ class ReaderPool:
             if learner.profile is profile:  # What was learnt meanwhile may speak against the page.
                 return finished
         return None
+
+    def _one_with_room(self) -> ReaderProcess | None:
+        return next((reader for reader in self._readers if reader.has_room), None)
 
     def _start_one_if_busy(self) -> None:
         self._read_here += 1

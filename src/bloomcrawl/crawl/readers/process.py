@@ -1,10 +1,12 @@
 """The worker's end of one reader process."""
 
 import asyncio
+import socket
 import subprocess
 import time
 from collections import deque
 from collections.abc import Awaitable
+from contextlib import closing
 
 from msgspec import msgpack
 
@@ -76,21 +78,25 @@ class ReaderProcess:
 
     async def run(self) -> None:
         """Until it has had little to do for a while. Pages that it has not answered go back to the worker."""
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        ours, theirs = socket.socketpair()
         try:
-            async with child_process("bloomcrawl.crawl.readers.child", own_group=True, **streams) as child:
-                assert child.process.stdin and child.process.stdout
-                self._pages = child.process.stdin
-                try:
-                    await run_together(self._receive(child.process.stdout), self._watch())
-                finally:
-                    self.is_ready = False
-                    while self._waiting:
-                        self._answer(None)
+            for end in (ours, theirs):  # so that the reader has pages, and room for answers, while this loop is busy
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MOST_WAITING_BYTES)
+            answers, self._pages = await asyncio.open_connection(sock=ours, limit=MOST_WAITING_BYTES)
+            streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            with closing(self._pages):
+                async with child_process("bloomcrawl.crawl.readers.child", own_group=True, **streams):
+                    theirs.close()
+                    await run_together(self._receive(answers), self._watch())
         except (EOFError, ConnectionError):
             raise ReaderFailed("it ended") from None
         except OSError as error:
             raise ReaderFailed(str(error)) from None
+        finally:
+            theirs.close()
+            self.is_ready = False
+            while self._waiting:
+                self._answer(None)
 
     async def _receive(self, answers: asyncio.StreamReader) -> None:
         while True:
