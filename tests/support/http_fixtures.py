@@ -111,18 +111,15 @@ async def http_server():
 @pytest.fixture
 async def loopback_fetcher():
     """A Fetcher whose DNS puts every name on loopback. Names starting "slow" hang, and "missing" do not exist."""
-    from aiohttp.abc import AbstractResolver
-
     from bloomcrawl.fetch import Fetcher
 
-    class LoopbackResolver(AbstractResolver):
-        async def resolve(self, host, port=0, family=0):
+    class LoopbackResolver:
+        async def resolve(self, host):
             if host.startswith("slow"):
                 await asyncio.Event().wait()
             if host.startswith("missing"):
                 raise OSError(None, "no such name")
-            address = {"hostname": host, "host": "127.0.0.1", "port": port}
-            return [{**address, "family": socket.AF_INET, "proto": 0, "flags": 0}]
+            return ["127.0.0.1"]
 
         async def close(self):
             pass

@@ -4,14 +4,13 @@ from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from typing import Self
 
-from aiohttp.abc import AbstractResolver
-
 from bloomcrawl.fetch.browser.chromium import Browser
 from bloomcrawl.fetch.exits import Exit
 from bloomcrawl.fetch.http_client import HttpClient
 from bloomcrawl.fetch.proxy_pool import ListedProxies, ProvidedProxies, ProxyPool
 from bloomcrawl.fetch.proxy_provider import ProviderClient
 from bloomcrawl.fetch.rate_limit import RateLimiter
+from bloomcrawl.fetch.resolver import Resolver
 from bloomcrawl.fetch.robots import RobotsCache
 from bloomcrawl.fetch.site_client import SiteClient
 from bloomcrawl.fetch.wreq_client.client import WreqClient
@@ -66,7 +65,7 @@ class Session:
 class Fetcher:
     """The connections, the proxies, the robots.txt cache and the browser. Use it with `async with`."""
 
-    def __init__(self, resolver: AbstractResolver | None = None) -> None:
+    def __init__(self, resolver: Resolver | None = None) -> None:
         self._resolver = resolver
         self._robots = RobotsCache()
         self._browser = Browser()

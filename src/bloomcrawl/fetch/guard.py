@@ -1,11 +1,10 @@
 """The address guard: pages must not steer the crawler into the network that it runs in."""
 
 import asyncio
-import socket
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
-from aiohttp.abc import AbstractResolver
+from bloomcrawl.fetch.resolver import Resolver
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _LOOKUP_SECONDS = 2
@@ -29,7 +28,7 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
 
 
-async def addresses_of(name: str, resolver: AbstractResolver, may_be_private: bool) -> list[IPv4Address | IPv6Address]:
+async def addresses_of(name: str, resolver: Resolver, may_be_private: bool) -> list[IPv4Address | IPv6Address]:
     """Those that may be connected to. The caller must use no other, as the next DNS answer may differ."""
     found = await _look_up(name, resolver)
     if allowed := [ip_address(address) for address in found if may_be_private or is_public(address)]:
@@ -37,7 +36,7 @@ async def addresses_of(name: str, resolver: AbstractResolver, may_be_private: bo
     raise PrivateAddress
 
 
-async def check_for_proxy(name: str, resolver: AbstractResolver) -> None:
+async def check_for_proxy(name: str, resolver: Resolver) -> None:
     """A proxy resolves names itself, so the best that is known is what they resolve to here."""
     if name.rstrip(".").rpartition(".")[2] == "localhost":
         raise PrivateAddress
@@ -47,10 +46,10 @@ async def check_for_proxy(name: str, resolver: AbstractResolver) -> None:
                 raise PrivateAddress
 
 
-async def _look_up(name: str, resolver: AbstractResolver) -> list[str]:
+async def _look_up(name: str, resolver: Resolver) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(name))]
     try:
-        return [found["host"] for found in await resolver.resolve(name, 0, socket.AF_UNSPEC)]
+        return await resolver.resolve(name)
     except (OSError, ValueError) as error:
         raise NoAddress(getattr(error, "strerror", error)) from None

@@ -1,13 +1,13 @@
 """Where a URL leads, and by what way a site may get there."""
 
 import re
+from base64 import b64encode
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
 
 import ada_url
-from aiohttp import encode_basic_auth
 from yarl import URL
 
 from bloomcrawl.extract.urls import host_of, plain_url
@@ -79,7 +79,9 @@ def proxy_name(proxy: str) -> Reason:
 def _route(authority: str, access: Access, proxy: str | None) -> tuple[Route, str | None]:
     url = URL(authority, encoded=True)
     origin = f"{url.scheme}://{authority.partition('//')[2].rpartition('@')[2]}"
-    login = encode_basic_auth(url.user or "", url.password or "") if "@" in authority else None
+    login = (
+        "Basic " + b64encode(f"{url.user or ''}:{url.password or ''}".encode()).decode() if "@" in authority else None
+    )
     may_be_private = _plain_name(url.raw_host or "") in map(_plain_name, access.private_hosts)
     return Route(origin, host_of(origin + "/"), may_be_private, proxy, access.verify_tls), login
 

@@ -4,10 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from multidict import CIMultiDict
 
-from bloomcrawl.fetch.cookies import Jar
 from bloomcrawl.fetch.errors import BadRedirect, FetchError, PrivateHost, Refused
 from bloomcrawl.fetch.http_client import REDIRECTS, HttpClient, Limits, RawReply, SendAgain
 from bloomcrawl.fetch.rate_limit import RateLimiter
@@ -16,6 +16,9 @@ from bloomcrawl.fetch.robots import MAX_ROBOTS, RobotsCache
 from bloomcrawl.fetch.routes import Route, Target, locate, redirect_url
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.wire import Access, Reply, Request
+
+if TYPE_CHECKING:
+    from bloomcrawl.fetch.cookies import Jar
 
 _MAX_REDIRECTS = 20
 _MAX_VISITS = 3  # Sites redirect to the same URL once or twice to set and check a cookie.
@@ -29,7 +32,7 @@ class SiteClient:
         self.proxy: str | None = None  # the one in use, of those in `access`
         self.redact = redact  # hides secrets in the log
         # By whether the host is the site's own. One jar would not do, as cookies spread across ports and subdomains.
-        self.jars: defaultdict[bool, Jar] = defaultdict(Jar)
+        self.jars: defaultdict[bool, Jar] = defaultdict(_new_jar)
         self._logins: dict[str, str] = {}  # by origin, as a browser remembers them
         self._proxied_hosts: set[str] = set()
         self._http = http
@@ -158,6 +161,12 @@ class SiteClient:
             )
         except BadRedirect:
             return None
+
+
+def _new_jar() -> "Jar":
+    from bloomcrawl.fetch.cookies import Jar  # aiohttp is slow to import
+
+    return Jar()
 
 
 def _only(headers: Mapping[str, str], wanted: str) -> dict[str, str]:

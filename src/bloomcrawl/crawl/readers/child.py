@@ -5,10 +5,13 @@ request, the site's profile would change, or anything fails. So a reader decides
 """
 
 import gc
+import os
+import select
 import socket
 import sys
 from contextlib import closing
 from dataclasses import dataclass
+from typing import cast
 
 from msgspec import msgpack
 from multidict import CIMultiDict
@@ -17,14 +20,15 @@ from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pages.session import BuildRequest
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
-from bloomcrawl.crawl.pipeline.steps import finish_notice
-from bloomcrawl.crawl.readers.messages import LENGTH, FinishedNotice, PageToRead, framed
+from bloomcrawl.crawl.readers.messages import LENGTH, FinishedNotice, PageToRead, finish_for_store, framed
 from bloomcrawl.crawl.services.cpu import tune_memory
 from bloomcrawl.crawl.state.site_profile import Sample
 from bloomcrawl.errors import BadInput
 from bloomcrawl.processes import ParentProcess
 from bloomcrawl.sites import Scope, Site, site_from_definition
 from bloomcrawl.wire import Reply
+
+ANSWERS_AT_ONCE = int(os.environ.get("AAO", 8))
 
 
 class _NeedsWorker(Exception):
@@ -65,11 +69,11 @@ def _read(asked: PageToRead, sites: dict[str, _KnownSite]) -> FinishedNotice | N
     get_page = starting_with(Page(reply, site.source(reply)), _no_request)
     draft = NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=learner)
     # There is no event loop, so a step that waits for anything stops here.
-    with closing(finish_notice(draft)) as steps:
+    with closing(finish_for_store(draft)) as steps:
         try:
             steps.send(None)
         except StopIteration as end:
-            return FinishedNotice(end.value, draft.unread_date is not None)
+            return cast(FinishedNotice, end.value)
     return None
 
 
@@ -81,16 +85,19 @@ def _serve() -> None:
     pages = worker.makefile("rb")
     decode = msgpack.Decoder(PageToRead).decode
     sites: dict[str, _KnownSite] = {}
-    answer = framed(None)  # The first says that this process is ready.
+    answers = [framed(None)]  # The first says that this process is ready.
     while True:
-        worker.sendall(answer)
+        # In groups, since the worker gets more done when many of its tasks take each step together.
+        if len(answers) >= ANSWERS_AT_ONCE or not select.select([worker], [], [], 0)[0]:
+            worker.sendall(b"".join(answers))
+            answers.clear()
         if not (length := pages.read(LENGTH.size)):
             return
         asked = decode(pages.read(*LENGTH.unpack(length)))
         try:
-            answer = framed(_read(asked, sites))
+            answers.append(framed(_read(asked, sites)))
         except Exception:  # The worker reads the page itself, and reports what is wrong.
-            answer = framed(None)
+            answers.append(framed(None))
 
 
 if __name__ == "__main__":

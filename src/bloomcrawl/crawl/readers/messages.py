@@ -5,8 +5,12 @@ from datetime import datetime
 
 from msgspec import Struct, msgpack
 
+from bloomcrawl.crawl.pipeline.draft import NoticeDraft
+from bloomcrawl.crawl.pipeline.steps import finish_notice
 from bloomcrawl.crawl.state.site_profile import Profile
 from bloomcrawl.notice import Row
+from bloomcrawl.store.contract import PreparedRow
+from bloomcrawl.store.storable import prepare_row
 
 LENGTH = struct.Struct("<I")
 
@@ -28,8 +32,12 @@ class PageToRead(Struct, array_like=True):
 
 
 class FinishedNotice(Struct, array_like=True):
-    row: Row
+    prepared: PreparedRow
     has_unread_date: bool
+
+
+async def finish_for_store(draft: NoticeDraft) -> FinishedNotice:
+    return FinishedNotice(prepare_row(await finish_notice(draft)), draft.unread_date is not None)
 
 
 def framed(message: PageToRead | FinishedNotice | None) -> bytes:

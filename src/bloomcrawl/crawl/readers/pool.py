@@ -9,8 +9,7 @@ from contextlib import suppress
 from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pipeline.detail_requests import fetch_detail
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
-from bloomcrawl.crawl.pipeline.steps import finish_notice
-from bloomcrawl.crawl.readers.messages import FinishedNotice
+from bloomcrawl.crawl.readers.messages import FinishedNotice, finish_for_store
 from bloomcrawl.crawl.readers.process import ReaderFailed, ReaderProcess
 from bloomcrawl.crawl.services.cpu import CpuMeter, usable_cores
 
@@ -50,7 +49,7 @@ class ReaderPool:
             if finished := await self._by_a_reader(draft, page):
                 return finished
             draft.get_page = starting_with(page, draft.get_page)
-        return FinishedNotice(await finish_notice(draft), draft.unread_date is not None)
+        return await finish_for_store(draft)
 
     async def close(self) -> None:
         for running in self._readers.values():

@@ -19,6 +19,7 @@ from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.sites import Scope, Site, SiteFault
 from bloomcrawl.store.contract import DetailResult, Key, Store
+from bloomcrawl.store.storable import restore_row
 
 log = logging.getLogger(__name__)
 
@@ -74,16 +75,17 @@ async def run(context: TaskContext, job: DetailJob) -> None:
     draft = context.new_draft(job.list_name, job.row)
     draft.get_page = get_page
     finished = await context.readers.finish(draft)
-    row = finished.row
+    prepared, row = finished.prepared, finished.prepared.head
     counts.unread_dates += finished.has_unread_date
-    await attachment.queue_for(context, job.round, {job.key: row})
+    if site.spec.download:
+        await attachment.queue_for(context, job.round, {job.key: restore_row(row, prepared.content)})
 
     def when_saved(is_new: bool) -> None:
         counts.new += is_new
         log.debug("%s: %s: %s", site.name, row.url or row.id, "stored" if is_new else "was stored already")
         context.done()
 
-    context.writer.save(DetailResult(job.key, row), when_saved)
+    context.writer.save(DetailResult(job.key, row, prepared=prepared), when_saved)
 
 
 async def give_up(context: TaskContext, job: DetailJob, error: PageError) -> None:

@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 
 import wreq
-from aiohttp.abc import AbstractResolver
 from multidict import CIMultiDict, CIMultiDictProxy
 from wreq.header import HeaderMap
 from yarl import URL
 
 from bloomcrawl.fetch.errors import FetchError, ProxyDown, Refused, Unreachable
 from bloomcrawl.fetch.http_client import REDIRECTS, Limits, RawReply, SendAgain
+from bloomcrawl.fetch.resolver import Resolver
 from bloomcrawl.fetch.routes import Route, Target, proxy_name
 from bloomcrawl.fetch.wreq_client.bodies import BodyReader
 from bloomcrawl.fetch.wreq_client.connections import HEADER_NAMES, Connection, Connections
@@ -31,7 +31,7 @@ _REDIRECT_BODY_SECONDS = 0.1
 class WreqClient:
     """See `HttpClient`."""
 
-    def __init__(self, resolver: AbstractResolver | None) -> None:
+    def __init__(self, resolver: Resolver | None) -> None:
         self._loop = asyncio.get_running_loop()
         self._connections = Connections(resolver)
         self._bodies = BodyReader()

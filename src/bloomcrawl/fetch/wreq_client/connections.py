@@ -9,8 +9,6 @@ from ipaddress import IPv4Address, IPv6Address
 from weakref import WeakSet
 
 import wreq
-from aiohttp import AsyncResolver
-from aiohttp.abc import AbstractResolver
 from wreq.dns import DnsOptions
 from wreq.http1 import Http1Options
 from wreq.proxy import Proxy
@@ -20,6 +18,7 @@ from yarl import URL
 
 from bloomcrawl.fetch import guard
 from bloomcrawl.fetch.http_client import USER_AGENT
+from bloomcrawl.fetch.resolver import DnsResolver, Resolver
 from bloomcrawl.fetch.routes import Route, proxy_url
 from bloomcrawl.fetch.wreq_client.bodies import ACCEPT_ENCODING
 from bloomcrawl.fetch.wreq_client.tls import TlsSettings
@@ -58,8 +57,8 @@ class Connection:
 class Connections:
     """wreq's own pool has no bound over all hosts, does not say whether a socket is reused, and has no guard."""
 
-    def __init__(self, resolver: AbstractResolver | None) -> None:
-        self._resolver = resolver or AsyncResolver()  # c-ares: slow look-ups cannot fill a thread pool
+    def __init__(self, resolver: Resolver | None) -> None:
+        self._resolver = resolver or DnsResolver()
         self._runtime = Runtime(workers=1, work_steal=False)
         self.tls = TlsSettings()
         self.only_p256: set[str] = set()  # origins
