@@ -5,7 +5,6 @@ request, the site's profile would change, or anything fails. So a reader decides
 """
 
 import gc
-import os
 import select
 import socket
 import sys
@@ -28,7 +27,7 @@ from bloomcrawl.processes import ParentProcess
 from bloomcrawl.sites import Scope, Site, site_from_definition
 from bloomcrawl.wire import Reply
 
-ANSWERS_AT_ONCE = int(os.environ.get("AAO", 8))
+ANSWERS_AT_ONCE = 16
 
 
 class _NeedsWorker(Exception):
