@@ -8,7 +8,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from bloomcrawl.extract.dates import read_date
-from bloomcrawl.tender.labels import Label, LabelledText
+from bloomcrawl.tender.label_search import Label
+from bloomcrawl.tender.labels import LabelledText
 from bloomcrawl.tender.names import read_winner
 from bloomcrawl.tender.words import WORDS
 

@@ -1,17 +1,17 @@
-"""Finds the labels in a notice's text, and the places where their values may stand."""
+"""The labels in a notice's text, and the places where their values may stand."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import groupby, product, takewhile
-from operator import attrgetter, itemgetter
+from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from bloomcrawl.tender.words import LABELS, WORDS
+from bloomcrawl.tender.label_search import NOTES, Label, find_labels
+from bloomcrawl.tender.words import WORDS
 
 Fact = TypeVar("Fact")
 
@@ -19,59 +19,21 @@ _HEAD, _TAIL = 90_000, 10_000  # characters read of a longer text. The parties a
 _MOST_TABLES = 300  # labels whose table is looked for, which is the costly step
 _LONGEST_TABLE = 6000
 _LONGEST_HEADER = 500
+_LONGEST_HEADER_CELL = 39
 
 _OTHER_BLANKS = "\xa0\u2002\u2003\u3000\r"
 _SPACES = re.compile("  +")
 _LETTER_SPACING = re.compile("[ ](?<![一-鿿]{2}[ ])(?<=[一-鿿][ ])(?=[一-鿿](?![一-鿿]))")  # as in 采 购 人
-_NOTES = rf"(?:[\s\\]?（[^（）\n]{{0,24}}）|[\n/]{WORDS.unit}){{0,2}}"
 _HEADING = re.compile(rf"\n(?:#+ )?{WORDS.heading}")
-_HEADER_CELL = re.compile(rf"[^\d:，。]{{0,14}}{WORDS.column}{_NOTES}")
+_HEADER_CELL = re.compile(rf"[^\d:，。]{{0,14}}{WORDS.column}{NOTES}")
 _CELLS = {
     "\t": re.compile(r"[^\t\n]++"),
     "\n": re.compile(rf"(?:[^\n]++|\n(?=（|{WORDS.unit}\n))+"),
     " ": re.compile(r"(?:\S++| (?=（))+"),
 }
-_OTHER_SUBJECT = re.compile(rf"{WORDS.other_subject}[^\s:，。；、）]{{0,2}}\Z")
 _START = attrgetter("start")
 _LOT = re.compile(WORDS.lot)
 _LOT_WORD = re.compile(WORDS.lot_word)
-
-
-def _spellings(words: str) -> Iterator[str]:
-    for word in words.split("|"):
-        yield from map("".join, product(*(part.split(",") for part in re.split("[{}]", word))))
-
-
-@cache
-def _any_of(words: tuple[str, ...]) -> str:
-    """A pattern for the longest of these sorted words. As a tree, it is much faster than a list of alternatives."""
-    firsts: dict[tuple[str, ...], str] = defaultdict(str)  # those that the same endings follow share a branch
-    for first, same in groupby(filter(None, words), key=itemgetter(0)):
-        firsts[tuple(word[1:] for word in same)] += first
-    branches = [f"[{re.escape(each)}]{_any_of(endings)}" for endings, each in firsts.items()]
-    if not words[0]:
-        branches.append("")
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
-
-
-_ROLES = {word: role for table in LABELS for role, words in table._asdict().items() for word in _spellings(words)}
-_FIRST, _SECOND = (re.escape("".join(sorted({word[at] for word in _ROLES}))) for at in (0, 1))
-_LABEL = (
-    rf"({_any_of(tuple(sorted(_ROLES)))})({_NOTES})"
-    rf"(?:\s?[】\]]?(:|{WORDS.copula}:?)|(?=[\s\dA-Z￥¥【、]|{WORDS.money_filler}|{WORDS.date_filler}|{WORDS.party_filler}"
-    rf"|{WORDS.changed_to}|$))"
-)
-# The slow tree is tried only where a label's first two characters may stand. Group 1 is the whole label.
-_NEXT_LABEL = re.compile(rf"[{_FIRST}][{_SECOND}](?<=(?=({_LABEL}))(?s:..))")
-
-
-class Label(Struct, frozen=True, gc=False):
-    role: str
-    word: str
-    note: str  # what follows in brackets, often a unit
-    has_colon: bool  # or a word such as 为
-    start: int
-    end: int
 
 
 class CellSpan(Struct, frozen=True, gc=False):
@@ -96,15 +58,6 @@ def fold_marks(text: str) -> str:
     return text.replace("(", "（").replace(")", "）").replace("：", ":")
 
 
-def _find_labels(text: str) -> Iterator[Label]:
-    end = 0
-    while found := _NEXT_LABEL.search(text, end):
-        start, end = found.span(1)
-        if not _OTHER_SUBJECT.search(text, max(0, start - 6), start):
-            _, word, note, colon = found.groups()
-            yield Label(_ROLES[word], word, note, bool(colon), start, end)
-
-
 class LabelledText:
     """`text` is for matching. `printed` has the same positions, and is for values that are kept as they are."""
 
@@ -118,7 +71,7 @@ class LabelledText:
         self._tables: dict[Label, Table | None] = {}
         self._labels: dict[str, list[Label]] = defaultdict(list)
         self._starts_with_colon: list[int] = []
-        for label in _find_labels(self.text):
+        for label in find_labels(self.text):
             self._labels[label.role].append(label)
             if label.has_colon:
                 self._starts_with_colon.append(label.start)
@@ -190,12 +143,7 @@ class LabelledText:
         start = max(0, label.start - _LONGEST_HEADER)
         if separator == "\t":
             start = max(start, text.rfind("\n", start, label.start) + 1)
-        near = _CELLS[separator].finditer(text, start, label.end + _LONGEST_HEADER)
-        earlier = []
-        while (own := next(near)).end() <= label.start:
-            earlier.append(own)
-        left = list(takewhile(self._is_header, map(_span, reversed(earlier))))
-        header = [*reversed(left), _span(own), *takewhile(self._is_header, map(_span, near))]
+        header, column = self._header(label, _CELLS[separator], start)
         if len(header) == 1:
             return None
         end = self._table_end(label)
@@ -203,10 +151,25 @@ class LabelledText:
             return self._tab_table(label, start, end)
         cells = list(map(_span, _CELLS[separator].finditer(text, header[-1].end + 1, end)))
         rows = [cells[index : index + len(header)] for index in range(0, len(cells), len(header))]
-        return Table(header, cells, len(left), rows, is_exact=False)
+        return Table(header, cells, column, rows, is_exact=False)
+
+    def _header(self, label: Label, cells: re.Pattern[str], earliest: int) -> tuple[list[CellSpan], int]:
+        """The label's cell with the header cells on both sides of it, and its place among them."""
+        # Cells can only be read forwards. Few labels are in a header, and a short look back shows that.
+        for start in (max(earliest, label.start - _LONGEST_HEADER_CELL - 10), earliest):
+            near = cells.finditer(self.text, start, label.end + _LONGEST_HEADER)
+            earlier = []
+            while (own := next(near)).end() <= label.start:
+                earlier.append(own)
+            left = list(takewhile(self._is_header, map(_span, reversed(earlier))))
+            # The first cell may have lost its start, which does not matter if the rest is too long for a header.
+            if len(left) < len(earlier) - 1 or (len(left) < len(earlier) and len(earlier[0][0]) > _LONGEST_HEADER_CELL):
+                break
+        return [*reversed(left), _span(own), *takewhile(self._is_header, map(_span, near))], len(left)
 
     def _is_header(self, cell: CellSpan) -> bool:
-        return cell.end - cell.start < 40 and bool(_HEADER_CELL.fullmatch(self.text, cell.start, cell.end))
+        is_short = cell.end - cell.start <= _LONGEST_HEADER_CELL
+        return is_short and bool(_HEADER_CELL.fullmatch(self.text, cell.start, cell.end))
 
     def _table_end(self, label: Label) -> int:
         """At the next heading, or where the label comes again."""

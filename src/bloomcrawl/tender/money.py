@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from bloomcrawl.tender.labels import Label, LabelledText
+from bloomcrawl.tender.label_search import Label
+from bloomcrawl.tender.labels import LabelledText
 from bloomcrawl.tender.words import CURRENCIES, FRACTIONS, MULTIPLIERS, USUAL_CURRENCY, WORDS
 
 _LEAST_BARE_AMOUNT = 1000  # a smaller number with no unit may be a rate, a row's number, or in 万元

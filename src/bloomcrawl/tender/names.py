@@ -2,16 +2,19 @@
 
 import re
 
-from bloomcrawl.tender.labels import Label, LabelledText
-from bloomcrawl.tender.words import WORDS
+from bloomcrawl.tender.label_search import Label
+from bloomcrawl.tender.labels import LabelledText
+from bloomcrawl.tender.words import WORDS, unrelated_character
 
 BUYER_ROLES = ("buyer_section", "buyer", "other_buyer")
 AGENCY_ROLES = ("agency_section", "agency")
 
 _NAME_CHARACTER = r"[\w（）·•&“”\-—]"
+_BEFORE_NAME = rf"[\s:【\[]|\d\.\d|[（]?\d[）.、]|{WORDS.party_filler}|{WORDS.consortium}"
+_NO_NEXT_LABEL = rf"(?:(?={unrelated_character(WORDS.next_label)})|(?!{WORDS.next_label}))"
 _PARTY = re.compile(
-    rf"(?:[\s:【\[]|\d\.\d|[（]?\d[）.、]|{WORDS.party_filler}|{WORDS.consortium}|.{{0,2}}?{WORDS.lot}[:、\n]){{0,12}}+"
-    rf"(?P<name>(?:(?!{WORDS.next_label}){_NAME_CHARACTER}){{3,60}}+)"
+    rf"(?:{_BEFORE_NAME}|.{{0,2}}?{WORDS.lot}[:、\n]){{0,12}}+"
+    rf"(?P<name>(?:{_NO_NEXT_LABEL}{_NAME_CHARACTER}){{3,60}}+)"
 )
 _ORGANISATION = re.compile(rf".+{WORDS.organisation}(?:（[^（）]+）)?")
 _PARTNERS = re.compile(rf"(?:[、,，;；/]{_NAME_CHARACTER}{{3,40}}{WORDS.organisation}(?=[\s、,，;；。]|$)){{1,6}}")
@@ -98,7 +101,7 @@ def read_number(page: LabelledText, label: Label, position: int) -> str | None:
     if not (found := _NUMBER.match(page.text, position, position + 100)):
         return None
     start, end = found.span("number")
-    if cut := _NUMBER_END.search(page.text, start, end):
+    if not found["number"].isascii() and (cut := _NUMBER_END.search(page.text, start, end)):
         end = cut.start()
     number = page.printed[start:end].rstrip(".-/")
     return number if len(number) > 4 and sum(map(str.isdigit, number)) > 1 else None

@@ -46,8 +46,8 @@ def locate(texts: Iterable[str]) -> tuple[str | None, str | None]:
         for places in _places_in(text):
             provinces = {place.province for place in possible if not place.city}
             possible = {each for each in places if each in possible or each.province in provinces} or possible or places
-        if len(possible) == 1 and next(iter(possible)).city:
-            break
+            if len(possible) == 1 and (place := next(iter(possible))).city:
+                return place.province, place.city
     provinces, cities = {place.province for place in possible}, {place.city for place in possible}
     return provinces.pop() if len(provinces) == 1 else None, cities.pop() if len(cities) == 1 else None
 

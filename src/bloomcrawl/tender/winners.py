@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from bloomcrawl.tender.labels import Label, LabelledText, Table
+from bloomcrawl.tender.label_search import Label
+from bloomcrawl.tender.labels import LabelledText, Table
 from bloomcrawl.tender.money import Money, amount_after, match_amount, read_money, total
 from bloomcrawl.tender.names import AGENCY_ROLES, BUYER_ROLES, is_organisation, read_winner
 from bloomcrawl.tender.words import WORDS

@@ -265,3 +265,11 @@ STAGES = {
 
 LABELS = tuple(_LABELS.values())
 WORDS = in_any_language(_PATTERNS)
+
+
+def unrelated_character(pattern: str) -> str:
+    """A pattern for a character with which no match of `pattern` starts, as a quick check before trying that.
+
+    `pattern` must spell out its first character, unless that is ASCII, a digit or a space.
+    """
+    return rf"[^\0-\x7f\d\s{''.join(sorted(character for character in set(pattern) if not character.isascii()))}]"
