@@ -21,8 +21,8 @@ def faults(records: Iterable[dict], corpus: Corpus, origins: list[str], selector
 
 
 def _printed(text):
-    """Libraries lay text out differently, so white space and characters of no width are not compared."""
-    return re.sub(r"[\s\u200b\ufeff]+", "", text)
+    """Libraries lay text out differently, so white space, characters of no width and tick boxes are not compared."""
+    return re.sub(r"[\s\u200b\ufeff\uf000-\uf0ff☐☑☒]+", "", text)
 
 
 def _wrong_parts(record, source, origin, selectors):
