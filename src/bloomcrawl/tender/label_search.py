@@ -71,9 +71,9 @@ def find_labels(text: str) -> list[Label]:
     while found := _LABEL_END.search(text, end - 1):  # two endings may share a character
         end = found.end()
         for length in _LENGTHS.get(text[end - 3 : end]) or (2,):
-            if (word := text[end - length : end]) not in _ROLES:
+            if length > end or (word := text[end - length : end]) not in _ROLES:
                 continue
-            start, earlier = end - len(word), len(labels)
+            start, earlier = end - length, len(labels)
             while earlier and labels[earlier - 1].start >= start:
                 earlier -= 1
             if not earlier or labels[earlier - 1].end <= start:

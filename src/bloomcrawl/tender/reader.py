@@ -37,7 +37,8 @@ def read_tender(
     """
     known = typed_facts(supplied, timezone) if supplied else {}
     title = " ".join((title or "")[:_LONGEST_TITLE].split())
-    page = LabelledText(f"{title}\n{_STRUCK_OUT.sub('', body or '')}")
+    body = body or ""
+    page = LabelledText(f"{title}\n{_STRUCK_OUT.sub('', body) if '~' in body else body}")
     title = page.text[: page.text.index("\n")]
     kind = known.get("kind") or find_kind(page, title)
     tender = _read_facts(page, title, kind or "other", "kind" in known, known.get("buyer"), timezone)

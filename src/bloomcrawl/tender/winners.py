@@ -21,7 +21,7 @@ _LONG_DECIMAL = re.compile(r"[\d,]{4,}\.\d+")
 _RANKING = re.compile(WORDS.ranking)
 _NEXT_LOT = re.compile(rf"[\s,，;；]{{1,3}}{WORDS.lot}:")
 _JOINED_HEADER = re.compile(rf"{WORDS.joined_header}[^\d\n]{{0,40}}(?P<rows>1[^\n]*)")
-_JOINED_NAME = re.compile(
+_JOINED_NAME = (  # slow to compile, and seldom needed
     rf"(?<=[\d）])[一-鿿]{{2}}(?:[一-鿿]|（[一-鿿]{{2,4}}）){{2,30}}?{WORDS.company}(?:[一-鿿]{{2,5}}{WORDS.branch})?"
 )
 _UNRANKED = re.compile(WORDS.unranked)
@@ -144,7 +144,7 @@ def _named(page: LabelledText, label: Label, end: int) -> Iterator[Award]:
 def _run_together(page: LabelledText) -> list[Award]:
     """A table whose cells have nothing between them. A name follows the row's number, or its price."""
     header = _JOINED_HEADER.search(page.text)
-    rows = _JOINED_NAME.finditer(page.text, *header.span("rows")) if header else ()
+    rows = re.compile(_JOINED_NAME).finditer(page.text, *header.span("rows")) if header else ()
     return [Award(page.printed[slice(*name.span())], None, name.start()) for name in rows]
 
 
