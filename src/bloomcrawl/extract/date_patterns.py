@@ -4,6 +4,7 @@ Reading: which day does this value name? Finding: where in a line of text is a d
 """
 
 import re
+from functools import cache
 
 from bloomcrawl.extract.date_words import DATE_WORDS
 
@@ -11,6 +12,11 @@ from bloomcrawl.extract.date_words import DATE_WORDS
 def _named_groups(*names: str) -> str:
     """One of these words. The match's `lastgroup` says which."""
     return "(?:" + "|".join(f"(?P<{name}>{getattr(DATE_WORDS, name)})" for name in names) + ")"
+
+
+@cache
+def compiled_form(form: str) -> re.Pattern[str]:
+    return re.compile(form, re.I | re.A)
 
 
 # Reading. The value is known to be a date, so these accept much.
@@ -23,42 +29,37 @@ _MONTH_NAME = (
 _DAY_GROUP = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _SHORT_YEAR_GROUP = r"'?(?P<year>\d\d)(?![\w:]|\.\d| ?(?:[ap]\.?m|h|hrs|noon|uhr)\b)"
 # Most certain first. Where a form has `a` and `b`, either may be the day.
-FORMS_WITH_YEAR = [
-    re.compile(form, re.I | re.A)
-    for form in (
-        rf"(?<!\d){_YEAR_GROUP} ?[-/.年년_] ?(?P<month>\d\d?) ?[-/.月월_ ] ?(?P<day>\d\d?)(?!\d(?!\d:)|:) ?[日号일]?",
-        rf"(?<!\d){_YEAR_GROUP}(?P<gap>[: ])(?P<month>\d\d)(?P=gap)(?P<day>\d\d)(?!\d)",
-        rf"(?<![\d:])(?P<a>\d\d?) ?(?P<gap>[-/.]) ?(?P<b>\d\d?) ?(?P=gap) ?{_YEAR_GROUP}(?!\d)",
-        rf"(?<![\d:]){_DAY_GROUP}(?: of)?[ .,/-]*{_MONTH_NAME}[ ,/-]*{_YEAR_GROUP}(?!\d)",
-        rf"{_MONTH_NAME}[ /-]*{_DAY_GROUP}(?:[ ,/-]+| (?P<clock>[\d:]{{8}} (?:[a-z]+\S* )?)){_YEAR_GROUP}(?!\d)",
-        rf"(?<![\w-]){_YEAR_GROUP}(?P<month>[01]\d)(?P<day>[0-3]\d)(?=(?:T?\d{{4}}(?:\d\d)?Z?)?(?![\w-]))",
-        # Taiwan's years. Numbers of cases, lots and rooms look much the same, as in 101-2-3.
-        r"(?:民[國国] ?|(?<![\w./第號号-])(?<![號号][: ])(?=1\d\d ?年))(?P<roc>1?\d\d) ?年 ?(?P<month>\d\d?) ?月 ?"
-        r"(?P<day>\d\d?)(?!\d) ?日?",
-        r"(?<![\w./第號号-])(?<![號号][: ])(?P<roc>1\d\d) ?(?P<gap>[/.]|-(?=\d\d-\d\d)) ?(?P<month>\d\d?) ?(?P=gap) ?"
-        r"(?P<day>\d\d?)(?![\w/號号]|(?P=gap)\w)",
-        # A date drawn as a small calendar: the day, or the year, is an element of its own.
-        rf"(?<![\d:./-])(?P<day>\d\d?)[ /]?{_YEAR_GROUP}[-/.年](?P<month>\d\d?)(?![\d./-])",
-        rf"(?<![\d:./-])(?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?[ ,]*{_YEAR_GROUP}(?![\d./-])",
-        rf"(?<!\d){_YEAR_GROUP} ?(?P<month>\d\d?)[-/.月](?P<day>\d\d?)(?![\d./-])日?",
-        # A short year, where it cannot be the hour of a date that has none.
-        rf"(?<![\d:]){_DAY_GROUP}(?P<gap>[ /-]?){_MONTH_NAME}(?P=gap){_SHORT_YEAR_GROUP}",
-        rf"{_MONTH_NAME} {_DAY_GROUP}, {_SHORT_YEAR_GROUP}",
-        r"(?<![\d./-])(?P<year>\d\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?![\d./-])日?",
-        r"(?<![\w./-])(?P<year>\d\d)/(?P<month>\d\d?)/(?P<day>\d)(?![\w./-])",  # no year has one digit
-        r"(?<![\d./-])(?P<first>\d\d?)(?P<gap>[/.])(?P<month>\d\d?)(?P=gap)(?P<last>\d\d)(?![\d./-])",
-    )
-]
-FORMS_WITHOUT_YEAR = [
-    re.compile(form, re.I | re.A)
-    for form in (
-        r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)(?!\d) ?[日号]?",
-        r"(?<![\w./-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?![\w./-]|[万元个条页])",
-        r"(?<![\w./-])(?P<month>\d\d)\.(?P<day>\d\d)(?![\w./%-]|[万元])",
-        rf"(?<![\d:]){_DAY_GROUP}[ .-]*{_MONTH_NAME}(?!,? ?\d{{4}})",
-        rf"{_MONTH_NAME} ?{_DAY_GROUP}(?!\w|,? ?\d{{4}})",
-    )
-]
+# They are compiled when first tried, since most sites need only the first.
+FORMS_WITH_YEAR = (
+    rf"(?<!\d){_YEAR_GROUP} ?[-/.年년_] ?(?P<month>\d\d?) ?[-/.月월_ ] ?(?P<day>\d\d?)(?!\d(?!\d:)|:) ?[日号일]?",
+    rf"(?<!\d){_YEAR_GROUP}(?P<gap>[: ])(?P<month>\d\d)(?P=gap)(?P<day>\d\d)(?!\d)",
+    rf"(?<![\d:])(?P<a>\d\d?) ?(?P<gap>[-/.]) ?(?P<b>\d\d?) ?(?P=gap) ?{_YEAR_GROUP}(?!\d)",
+    rf"(?<![\d:]){_DAY_GROUP}(?: of)?[ .,/-]*{_MONTH_NAME}[ ,/-]*{_YEAR_GROUP}(?!\d)",
+    rf"{_MONTH_NAME}[ /-]*{_DAY_GROUP}(?:[ ,/-]+| (?P<clock>[\d:]{{8}} (?:[a-z]+\S* )?)){_YEAR_GROUP}(?!\d)",
+    rf"(?<![\w-]){_YEAR_GROUP}(?P<month>[01]\d)(?P<day>[0-3]\d)(?=(?:T?\d{{4}}(?:\d\d)?Z?)?(?![\w-]))",
+    # Taiwan's years. Numbers of cases, lots and rooms look much the same, as in 101-2-3.
+    r"(?:民[國国] ?|(?<![\w./第號号-])(?<![號号][: ])(?=1\d\d ?年))(?P<roc>1?\d\d) ?年 ?(?P<month>\d\d?) ?月 ?"
+    r"(?P<day>\d\d?)(?!\d) ?日?",
+    r"(?<![\w./第號号-])(?<![號号][: ])(?P<roc>1\d\d) ?(?P<gap>[/.]|-(?=\d\d-\d\d)) ?(?P<month>\d\d?) ?(?P=gap) ?"
+    r"(?P<day>\d\d?)(?![\w/號号]|(?P=gap)\w)",
+    # A date drawn as a small calendar: the day, or the year, is an element of its own.
+    rf"(?<![\d:./-])(?P<day>\d\d?)[ /]?{_YEAR_GROUP}[-/.年](?P<month>\d\d?)(?![\d./-])",
+    rf"(?<![\d:./-])(?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?[ ,]*{_YEAR_GROUP}(?![\d./-])",
+    rf"(?<!\d){_YEAR_GROUP} ?(?P<month>\d\d?)[-/.月](?P<day>\d\d?)(?![\d./-])日?",
+    # A short year, where it cannot be the hour of a date that has none.
+    rf"(?<![\d:]){_DAY_GROUP}(?P<gap>[ /-]?){_MONTH_NAME}(?P=gap){_SHORT_YEAR_GROUP}",
+    rf"{_MONTH_NAME} {_DAY_GROUP}, {_SHORT_YEAR_GROUP}",
+    r"(?<![\d./-])(?P<year>\d\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?![\d./-])日?",
+    r"(?<![\w./-])(?P<year>\d\d)/(?P<month>\d\d?)/(?P<day>\d)(?![\w./-])",  # no year has one digit
+    r"(?<![\d./-])(?P<first>\d\d?)(?P<gap>[/.])(?P<month>\d\d?)(?P=gap)(?P<last>\d\d)(?![\d./-])",
+)
+FORMS_WITHOUT_YEAR = (
+    r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)(?!\d) ?[日号]?",
+    r"(?<![\w./-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?![\w./-]|[万元个条页])",
+    r"(?<![\w./-])(?P<month>\d\d)\.(?P<day>\d\d)(?![\w./%-]|[万元])",
+    rf"(?<![\d:]){_DAY_GROUP}[ .-]*{_MONTH_NAME}(?!,? ?\d{{4}})",
+    rf"{_MONTH_NAME} ?{_DAY_GROUP}(?!\w|,? ?\d{{4}})",
+)
 TIME_OF_DAY = re.compile(
     r"""(?P<iso>T)?(?:[\s,-]|at|\(?(?:星期|周).\)?)*+(?P<half>[上下中]午|晚上|凌晨)?\ ?
     (?P<hour>\d\d?)\ ?

@@ -25,6 +25,7 @@ from bloomcrawl.extract.date_patterns import (
     SLASHED_DATE,
     TIME_OF_DAY,
     UNIX_TIME,
+    compiled_form,
 )
 from bloomcrawl.extract.source import Source
 from bloomcrawl.extract.values import Value, as_title
@@ -85,8 +86,8 @@ def _read(text: str, now: datetime, timezone: ZoneInfo | None) -> date | None:
     return None
 
 
-def _first_day(form: re.Pattern[str], text: str, today: date, timezone: ZoneInfo | None) -> date | None:
-    for found in form.finditer(text):
+def _first_day(form: str, text: str, today: date, timezone: ZoneInfo | None) -> date | None:
+    for found in compiled_form(form).finditer(text):
         parts = found.groupdict()
         days = [day for day in _readings(parts, today) if day]
         if days:

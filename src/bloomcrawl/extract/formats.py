@@ -2,12 +2,12 @@
 
 import json
 import re
+from functools import cache
 from html import escape
 from typing import Any, TypeAlias
 
 import msgspec
 import turbohtml
-from lxml import etree
 
 from bloomcrawl.extract.limits import PAGE_LIMITS, check_limit, count_elements, parse_within_limits
 from bloomcrawl.extract.nesting import unnested
@@ -23,7 +23,6 @@ _JSON_START = re.compile(
 )
 _LENIENT_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
-_XML_PARSER = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, huge_tree=True)
 _XML_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _XML_LEADING_SPACE = re.compile(rb"\A(?:\xef\xbb\xbf|\s)++")
 _XML_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(#?\w{1,32};)?", re.S)
@@ -49,8 +48,22 @@ def parse_json(text: str) -> Any:
         return None
 
 
+def is_xml(value: object) -> bool:
+    """Whether it is an element of lxml, which is imported only for sites that have XML."""
+    return hasattr(value, "getroottree")
+
+
+@cache
+def _xml_parser() -> Any:
+    from lxml import etree
+
+    return etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, huge_tree=True)
+
+
 def parse_xml(text: str) -> XmlElement | None:
     """The root element. A name's namespace is the prefix that the document gives it, so `entry` and `dc:date` match."""
+    from lxml import etree
+
     # lxml's own recovery drops what follows a bare & and accepts half a document. Both would lose data silently.
     text, entities = _XML_AMPERSAND.subn(_escape_ampersand, text, count=PAGE_LIMITS["entities"] + 1)
     check_limit(entities, "entities")
@@ -59,7 +72,7 @@ def parse_xml(text: str) -> XmlElement | None:
     check_limit(count_elements(markup), "elements")
     check_limit(markup.count(b"="), "attributes")
     try:
-        root = etree.fromstring(_XML_LEADING_SPACE.sub(b"", markup), _XML_PARSER)
+        root = etree.fromstring(_XML_LEADING_SPACE.sub(b"", markup), _xml_parser())
     except etree.XMLSyntaxError:
         return None
     if "xmlns" in text:

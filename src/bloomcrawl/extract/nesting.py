@@ -17,6 +17,7 @@ from bloomcrawl.extract.limits import Tree
 
 DEEPEST_NESTING = 500
 _TOO_DEEP = XPath("." + "/*" * (DEEPEST_NESTING + 1))
+_UNUSUALLY_DEEP = XPath("." + "/*" * 64)  # quicker, since each step of a path takes time
 _LEAST_REPEATS = 20
 _MARKUP_TOKEN = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"
@@ -48,7 +49,7 @@ class _StartTag:
 
 def unnested(tree: Tree, markup: bytes, parse: Callable[[bytes], Tree]) -> Tree:
     """`tree` is what `parse` made of the markup. Raises PageTooDeep if it needs a repair and that does not help."""
-    if len(markup) > DEEPEST_NESTING and _TOO_DEEP(tree):
+    if len(markup) > DEEPEST_NESTING and _UNUSUALLY_DEEP(tree) and _TOO_DEEP(tree):
         tree = parse(_as_siblings(markup))
         if _TOO_DEEP(tree):
             raise PageTooDeep(DEEPEST_NESTING)

@@ -7,7 +7,6 @@ from itertools import pairwise, starmap, takewhile
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
-from lxml import etree
 from msgspec import Struct
 from msgspec.structs import replace
 from turbohtml import Element
@@ -15,6 +14,7 @@ from turbohtml import Element
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.dates import read_date
 from bloomcrawl.extract.extractor import Context, Extractor
+from bloomcrawl.extract.formats import is_xml
 from bloomcrawl.extract.limits import check_limit
 from bloomcrawl.extract.source import Source
 from bloomcrawl.extract.unfilled import is_unfilled
@@ -146,8 +146,8 @@ def _take_title(row: Row, values: list[Value]) -> bool:
 
 def _base_of(value: Value, input: Value, source: Source) -> str:
     """What links in the value are relative to. An attribute's text has lost its element, so the row's stands in."""
-    element = value if isinstance(value, etree._Element) else input
-    return xml_base(element, source.url) if isinstance(element, etree._Element) else source.base_url
+    element = value if is_xml(value) else input
+    return xml_base(element, source.url) if is_xml(element) else source.base_url
 
 
 def _take_url(row: Row, value: Value, input: Value, source: Source) -> bool:

@@ -20,7 +20,6 @@ from bloomcrawl.extract.xml_base import xml_base
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _HEADER_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.I)
 _XML_CHARSET = re.compile(rb"""\s*+<\?xml[^>]{0,40}?encoding\s*=\s*["'](?!utf-16)([\w:.-]+)""", re.I)
-_THREE_BYTES = re.compile(r"[\u0800-\ufffc]")
 _FEW_CHARACTERS = 16
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:<!--.*?-->\s*+)*+(?=(<t(?:[rdh]|body|head)[\s>])|(.?))", re.I | re.S)
 
@@ -47,6 +46,10 @@ def _header_encoding(content_type: str) -> str | None:
 def _rare_characters(text: str) -> int:
     """Counts all but ASCII and the first level of GB2312, which has punctuation and the 3,755 commonest characters."""
     return sum(not b"" < each.encode("gb2312", errors="ignore") < b"\xd8" for each in text if not each.isascii())
+
+
+def _has_three_byte_character(text: str) -> bool:
+    return any("\u0800" <= each <= "\ufffc" for each in text)
 
 
 class Source:
@@ -125,7 +128,7 @@ class Source:
         broken = text.count("\ufffd")
         whole = len(text) - len(text.encode("ascii", errors="ignore")) - broken
         # A few characters in GBK can be valid UTF-8 by chance, but they then read as letters of two bytes.
-        is_no_chance = self._declared in (None, "windows-1252") or _THREE_BYTES.search(text)
+        is_no_chance = self._declared in (None, "windows-1252") or _has_three_byte_character(text)
         is_utf_8 = whole > 2 * broken and is_no_chance
         if 0 < whole < _FEW_CHARACTERS and self._declared in (None, "windows-1252", "GBK", "gb18030"):
             # Too few to go by their count. The right reading is the one that gives everyday Chinese.
@@ -134,7 +137,7 @@ class Source:
             is_declared = self._declared in ("GBK", "gb18030") and "\ufffd" not in as_gbk
             if self._declared != "windows-1252" and rare_in_gbk <= (broken if is_declared else 0) <= rare:
                 return text if is_utf_8 and not rare else None
-            is_utf_8 = is_utf_8 or (rare == broken <= min(whole, rare_in_gbk) and _THREE_BYTES.search(text))
+            is_utf_8 = is_utf_8 or (rare == broken <= min(whole, rare_in_gbk) and _has_three_byte_character(text))
         return text if is_utf_8 else None
 
     @cached_property

@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-from jmespath.functions import Functions
-from lxml import etree
 from turbohtml import Element, Node, XPath, parse
 
 from bloomcrawl.extract.css import Selector
-from bloomcrawl.extract.formats import parse_json, parse_xml
+from bloomcrawl.extract.formats import is_xml, parse_json, parse_xml
 from bloomcrawl.extract.patterns import TimedPattern
 from bloomcrawl.extract.source import Source
 from bloomcrawl.extract.values import Value, as_html, markup_of, text_of
@@ -25,7 +21,7 @@ EMPTY_ARRAY = object()
 
 _PLAIN_PATH = re.compile(r"[^\W\d][\w-]*(?:\.[^\W\d][\w-]*)*")
 _XML_PREFIX = re.compile(r"([\w.-]+):(?=[^\W\d]|\*)")
-_XPATH_ERRORS = (ValueError, TypeError, etree.XPathError)
+_XPATH_ERRORS = (ValueError, TypeError)
 _XPATH_CALL = re.compile(r"\b(?!(?:and|or|div|mod)\()((?:\w+:)?[a-z][a-z-]*)\(")
 _STRING = re.compile(r"""(['"]).*?\1""")
 _EXSLT_CALL = re.compile(rf"{_STRING.pattern}|(?<![\w-])re:(test|replace)(?=\s*\()", re.S)
@@ -54,7 +50,7 @@ def remove(expression: str) -> Search:
 
 
 def xpath(expression: str) -> Search:
-    evaluate = _compile_xpath(expression, _html_xpath, parse(""))
+    evaluate = _compile_xpath(expression, _html_xpath, parse(""), _XPATH_ERRORS)
     return lambda value, _: evaluate(node) if (node := as_html(value)) else ()
 
 
@@ -84,12 +80,14 @@ def _xpath_string(argument: Value) -> str:
 
 
 def xml(expression: str) -> Search:
+    from lxml import etree
+
     prefixes = {prefix: prefix for prefix in _XML_PREFIX.findall(expression) if prefix != "xml"}
     compile_xpath = partial(etree.XPath, namespaces=prefixes, smart_strings=False)
-    evaluate = _compile_xpath(expression, compile_xpath, etree.Element("empty"))
+    evaluate = _compile_xpath(expression, compile_xpath, etree.Element("empty"), (*_XPATH_ERRORS, etree.XPathError))
 
     def search(value: Value, _: Mapping[str, Any]) -> Iterable[Value]:
-        if not isinstance(value, etree._Element):
+        if not is_xml(value):
             value = value.xml if isinstance(value, Source) else parse_xml(text_of(value))
         return () if value is None else evaluate(value)
 
@@ -97,25 +95,25 @@ def xml(expression: str) -> Search:
 
 
 def _compile_xpath(
-    expression: str, compile_xpath: Callable[[str], Any], empty: Value
+    expression: str, compile_xpath: Callable[[str], Any], empty: Value, errors: tuple[type[Exception], ...]
 ) -> Callable[[Value], list[Value]]:
     try:
         compiled = compile_xpath(expression)
         compiled(empty)
-    except _XPATH_ERRORS as error:
+    except errors as error:
         raise ValueError(error) from None
     # A function in a predicate is looked up only when some node reaches it, so try each by itself.
     for name in _XPATH_CALL.findall(_STRING.sub("", expression)):
         try:
             compile_xpath(f"{name}()")(empty)
-        except _XPATH_ERRORS as error:
+        except errors as error:
             if re.search("unknown|unregistered", str(error), re.I):
                 raise ValueError(f"there is no function {name}()") from None
 
     def evaluate(node: Value) -> list[Value]:
         try:
             return items(compiled(node))
-        except _XPATH_ERRORS:
+        except errors:
             return []
 
     return evaluate
@@ -146,6 +144,9 @@ def _follow_keys(path: str) -> Callable[[Value], Value]:
 
 
 def _follow_jmespath(expression: str) -> Callable[[Value], Value]:
+    import jmespath
+    from jmespath.exceptions import JMESPathError
+
     try:
         compiled = jmespath.compile(expression)
     except JMESPathError as error:
@@ -162,6 +163,8 @@ def _follow_jmespath(expression: str) -> Callable[[Value], Value]:
 
 
 def _check_functions(node: Any) -> None:
+    from jmespath.functions import Functions
+
     if isinstance(node, dict):
         if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:
             raise ValueError(f"there is no function {node['value']}()")

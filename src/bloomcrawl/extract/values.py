@@ -4,10 +4,9 @@ import re
 from typing import Any, TypeAlias
 
 import msgspec
-from lxml import etree
 from turbohtml import Element, Node, unescape
 
-from bloomcrawl.extract.formats import parse_fragment
+from bloomcrawl.extract.formats import is_xml, parse_fragment
 from bloomcrawl.extract.layout import take_text, visible_text
 from bloomcrawl.extract.source import Source
 
@@ -41,21 +40,21 @@ def as_text(value: Value) -> str | None:
 
 def as_plain(value: Value) -> Any:
     """The value as JSON can hold it."""
-    return as_text(value) if isinstance(value, str | Node | Source | etree._Element) else value
+    return as_text(value) if isinstance(value, str | Node | Source) or is_xml(value) else value
 
 
 def is_true(value: Value) -> bool:
     """Whether a condition that found this holds. Any element is true; null, false and 0 are not, even as text."""
     if isinstance(value, str):
         return value.strip().lower() not in ("", "0", "false", "null")
-    return isinstance(value, Node | etree._Element) or bool(value)
+    return isinstance(value, Node) or is_xml(value) or bool(value)
 
 
 def is_blank(value: Value) -> bool:
     """Whether the value is an element with nothing in it to read, show or follow."""
     if isinstance(value, Element):
         return not (value.text.strip() or value.matches("[href], [src]") or value.select_one("[href], [src]"))
-    return isinstance(value, etree._Element) and not (len(value) or value.attrib or as_text(value))
+    return is_xml(value) and not (len(value) or value.attrib or as_text(value))
 
 
 def text_of(value: Value) -> str:
@@ -68,7 +67,7 @@ def text_of(value: Value) -> str:
         return visible_text(value)
     if isinstance(value, Source):
         return value.text
-    if isinstance(value, etree._Element):
+    if is_xml(value):
         return "".join(value.itertext())
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -81,7 +80,9 @@ def markup_of(value: Value) -> str:
     """The HTML that a value is, or holds as its text."""
     if isinstance(value, Node):
         return value.html
-    if isinstance(value, etree._Element) and len(value):
+    if is_xml(value) and len(value):
+        from lxml import etree
+
         return str(etree.tostring(value, encoding="unicode", method="html", with_tail=False))
     return text_of(value)
 
@@ -110,7 +111,7 @@ def as_href(value: Value) -> str | None:
             return (link.attr("href") or link.attr("src") or "").strip() or None
         if value.matches("a") or value.select_one("a"):
             return None
-    elif isinstance(value, etree._Element):
+    elif is_xml(value):
         return as_text(value.get("href") or value.get("url") or value)
     return None if isinstance(value, bool | dict | list) else as_text(value)
 
