@@ -21,13 +21,18 @@ def deadline_text(notice: Notice) -> str:
     """In the site's own time. While bids are taken, it is the deadline as corrections have left it."""
     stated = (notice.tender.deadline if notice.tender else None) or ""
     if not (notice.open_until and is_open(notice)):
-        return stated[:16].replace("T", " ")
+        return minute_text(stated)
     try:
         zone = datetime.fromisoformat(stated).tzinfo
     except ValueError:
         zone = None
     zone = zone or guess_timezone(notice.title, notice.tender.buyer if notice.tender else None)
     return f"{notice.open_until.astimezone(zone):%Y-%m-%d %H:%M}".removesuffix(" 23:59")
+
+
+def minute_text(moment: str | None) -> str:
+    """An ISO 8601 day or time as the site wrote it, without seconds and offset."""
+    return (moment or "")[:16].replace("T", " ")
 
 
 def _figure(number: float, places: int = 6) -> str:

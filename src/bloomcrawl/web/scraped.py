@@ -1,76 +1,131 @@
-"""Showing what sites wrote, such that it runs nothing, loads nothing and gives away no password."""
+"""Showing what sites wrote, such that it runs nothing and loads nothing."""
 
 import re
-from collections.abc import Sequence
-from html import unescape
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape, unescape
+from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from bloomcrawl.extract.bodies import read_body
 from bloomcrawl.extract.urls import resolve
-from bloomcrawl.logins import without_passwords
 from bloomcrawl.notice import Notice
-from bloomcrawl.search.folding import spaced_pattern
+from bloomcrawl.search.marking import Span, word_spans
 
-EXCERPT = 150
-EXCERPT_LEAD = 30
+EXCERPT = 120
+EXCERPT_LEAD = 24
 LONGEST_SHOWN_BODY = 1_000_000  # characters of HTML; a longer one is shown as text, cut here
+# The class of a cell, by the most bytes of its text. Chinese can break anywhere, so a browser would otherwise squeeze a
+# column to one character rather than let its table scroll.
+CELL_CLASSES = {"short": 24, "medium": 90}
 
 # The sanitiser quotes every attribute, and escapes quotes in them and angle brackets in text.
 _TAG_OR_TEXT = re.compile(r'<(/?\w+)((?:[^">]|"[^"]*")*+)>|([^<]+)')
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
-_LINK = Markup('<a href="{}" rel="noopener noreferrer nofollow">')
+_INLINE_TAGS = frozenset(["a", "b", "code", "del", "em", "i", "img", "ins", "s", "strong", "sub", "sup", "u"])
+_TABLE_TAGS = {"table": '<div class="table"><table>', "/table": "</table></div>"}
+_MARKS = {"mark": "<mark>{}</mark>", "added": '<ins class="added">{}</ins>'}
+
+
+class ScrapedBody(NamedTuple):
+    """A body's text apart from its tags, so that words and changes are found whatever tags split them."""
+
+    text: str  # a line for each paragraph or table row
+    tags: list[tuple[int, str]]  # each with its place in the text
+
+    @classmethod
+    def of(cls, notice: Notice, picture: str = "") -> "ScrapedBody":
+        """The HTML is sanitised anew, as any program may have written to the store. Pictures become links."""
+        if notice.body_html and len(notice.body_html) <= LONGEST_SHOWN_BODY:
+            return _split(read_body(f"<div>{notice.body_html}</div>", notice.url or "").html, picture)
+        text = beginning(notice.body or "", LONGEST_SHOWN_BODY)
+        return cls(text, [(0, '<div class="plain">'), (len(text), "</div>")])
 
 
 def beginning(text: str, characters: int) -> str:
-    """Passwords go first, since half a URL is not known for one."""
-    text = without_passwords(text)
     return text[:characters] + "…" * (len(text) > characters)
 
 
 def link_target(url: str | None) -> str | None:
     """None unless it is safe to link to."""
     if url and not url.lower().startswith(("mailto:", "tel:")):
-        url = resolve("", url)  # which drops a login as a browser reads it
-    return without_passwords(url) if url else None
+        return resolve("", url)  # which drops a login as a browser reads it
+    return url or None
 
 
 def marked(text: str, words: Sequence[str]) -> Markup:
-    text = without_passwords(text)
-    parts = _any_of(words).split(text) if words else [text]
-    return Markup().join(Markup("<mark>{}</mark>").format(part) if n % 2 else part for n, part in enumerate(parts))
+    return _joined(text, [], {"mark": word_spans(text, words)})
 
 
-def excerpt(text: str | None, words: Sequence[str]) -> Markup:
-    """Around the first of the words."""
-    text = beginning(text or "", LONGEST_SHOWN_BODY)
-    found = _any_of(words).search(text) if words else None
-    start = max(0, found.start() - EXCERPT_LEAD) if found else 0
-    shown = " ".join(text[start : start + EXCERPT].split())
-    return marked("…" * (start > 0) + shown + "…" * (start + EXCERPT < len(text)), words)
+def excerpt(text: str, words: Sequence[str]) -> str:
+    """Around the first of the words. Empty if the text has none."""
+    for first, last in word_spans(text, words):
+        start = max(0, first - EXCERPT_LEAD)
+        end = max(start + EXCERPT, last)
+        return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    return ""
 
 
-def body_of(notice: Notice, words: Sequence[str], picture: str) -> Markup:
-    """The HTML is sanitised anew, as any program may have written to the store. Pictures become links."""
-    if not notice.body_html or len(notice.body_html) > LONGEST_SHOWN_BODY:
-        return Markup('<div class="plain">{}</div>').format(
-            marked(beginning(notice.body or "", LONGEST_SHOWN_BODY), words)
-        )
-
-    def rewrite(found: re.Match[str]) -> str:
-        tag, text = found[1], found[3]
-        if text:
-            return marked(unescape(text), words)
-        attributes = {name: unescape(value) for name, value in _ATTRIBUTE.findall(found[2])}
-        url = link_target(attributes.get("href") or attributes.get("src"))
-        opening = _LINK.format(url) if url else Markup("<a>")
-        if tag == "img":
-            label = escape(without_passwords(attributes.get("alt") or picture))
-            return f'<span class="picture">{opening}{label}</a></span>'
-        return opening if tag == "a" else without_passwords(found[0])
-
-    return Markup(_TAG_OR_TEXT.sub(rewrite, read_body(f"<div>{notice.body_html}</div>", notice.url or "").html))
+def body_of(body: ScrapedBody, words: Sequence[str], added: Iterable[Span] = ()) -> Markup:
+    return _joined(body.text, body.tags, {"mark": word_spans(body.text, words), "added": added})
 
 
-def _any_of(words: Sequence[str]) -> re.Pattern[str]:
-    return re.compile(f"({'|'.join(map(spaced_pattern, sorted(words, key=len, reverse=True)))})", re.IGNORECASE)
+def _split(html: str, picture: str) -> ScrapedBody:
+    texts: list[str] = []
+    tags: list[tuple[int, str]] = []
+    cells: list[tuple[int, int]] = []  # of each open cell, its number among the tags and among the texts
+    length = 0
+    for found in _TAG_OR_TEXT.finditer(html):
+        if tag := found[1]:
+            if tag in ("td", "th"):
+                cells.append((len(tags), len(texts)))
+            elif tag in ("/td", "/th") and cells:
+                opening, first = cells.pop()
+                at, written = tags[opening]
+                tags[opening] = at, f'{written[:3]} class="{_cell_class(texts[first:])}"{written[3:]}'
+            tags.append(
+                (length, _link(tag, found[2], picture) if tag in ("a", "img") else _TABLE_TAGS.get(tag, found[0]))
+            )
+            text = "" if tag.lstrip("/") in _INLINE_TAGS else " " if cells or tag in ("/td", "/th") else "\n"
+        else:
+            text = unescape(found[3])
+        texts.append(text)
+        length += len(text)
+    return ScrapedBody("".join(texts), tags)
+
+
+def _cell_class(texts: list[str]) -> str:
+    size = len(" ".join("".join(texts).split()).encode(errors="replace"))
+    return next((name for name, most in CELL_CLASSES.items() if size <= most), "long")
+
+
+def _link(tag: str, written: str, picture: str) -> str:
+    attributes = {name: unescape(value) for name, value in _ATTRIBUTE.findall(written)}
+    url = link_target(attributes.get("href") or attributes.get("src"))
+    opening = f'<a href="{escape(url)}" rel="noopener noreferrer nofollow">' if url else "<a>"
+    if tag == "a":
+        return opening
+    return f'<span class="picture">{opening}{escape(attributes.get("alt") or picture)}</a></span>'
+
+
+def _joined(text: str, tags: list[tuple[int, str]], marks: Mapping[str, Iterable[Span]]) -> Markup:
+    """The text with its tags put back. A mark is closed before each tag, so that the two always nest."""
+    events = [(at, tag, 0) for at, tag in tags]
+    for name, spans in marks.items():
+        events += [event for start, end in spans for event in ((start, name, 1), (end, name, -1))]
+    events.sort(key=lambda event: event[0])
+    parts, done, depth, active = [], 0, Counter[str](), list[str]()
+    for at, value, step in [*events, (len(text), "", 0)]:
+        if at > done:
+            part = escape(text[done:at])
+            for name in () if part.isspace() else active:
+                part = _MARKS[name].format(part)
+            parts.append(part)
+            done = at
+        if step:
+            depth[value] += step
+            active = [name for name in marks if depth[name]]
+        else:
+            parts.append(value)
+    return Markup("".join(parts))
