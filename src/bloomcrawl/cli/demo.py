@@ -44,7 +44,7 @@ def _crawl_and_answer(running: "Demo") -> None:
     from bloomcrawl.cli.progress import progress, show_summary
     from bloomcrawl.cli.stopping import run_until_stopped
     from bloomcrawl.crawl.runtime.once import crawl_once
-    from bloomcrawl.demo.hospital import publish_hospital_notices
+    from bloomcrawl.demo.hospital import publish_hospital_notices, revise_tender
     from bloomcrawl.demo.setup import FIRST_NOTICES, LATER_NOTICES
     from bloomcrawl.sites import load_sites
 
@@ -63,8 +63,11 @@ def _crawl_and_answer(running: "Demo") -> None:
     crawl("2. Nothing has changed, so the second reads two list pages a site.")
     running.publish(LATER_NOTICES)
     crawl(f"3. Each site publishes {LATER_NOTICES} more, and only those are fetched.")
-    publish_hospital_notices(*running.portals)
+    tender = publish_hospital_notices(*running.portals)
     crawl("4. A hospital's tender appears on two sites, with a correction and one lot's award. Others nearly match.")
+    revise_tender(running.portals[0], tender)
+    running.ask_for_refetch(running.portals[0], tender.day)
+    crawl("5. The hospital edits that tender. A refetch of its day finds the edit, and keeps both versions.")
     _answer(running)
     say(f"\nThe site files are in {running.sites}. See the notices with:\n  bloomcrawl export --store {running.store}")
 
@@ -95,7 +98,7 @@ def _answer(running: "Demo") -> None:
         for notice in notices
         if (tender := notice.tender)
     ]
-    say(f"\n5. {QUESTION}\n  bloomcrawl export --store {shlex.quote(running.store)} {export_options()}\n")
+    say(f"\n6. {QUESTION}\n  bloomcrawl export --store {shlex.quote(running.store)} {export_options()}\n")
     say(table(("kind", "budget", "open until", "title"), rows))
     posted = len(running.receipts.records)
     say(f"\nThe same query is a rule in {running.alerts}. It posted {posted} signed records to the demo's own system.")
@@ -112,7 +115,7 @@ def _keep_running(running: "Demo", listener: "Listener") -> None:
         service = run.serve([running.sites], WorkerConfig(store=running.store), listener, stop, str(running.alerts))
         await run_together(service, running.keep_publishing())
 
-    say("\n6. The sites now publish every few seconds, and the service follows them. Ctrl-C ends it.")
+    say("\n7. The sites now publish every few seconds, and the service follows them. Ctrl-C ends it.")
     say(f"The question as a search: {listener.url.rstrip('/')}{search_path()}")
     show_log()
     run_until_stopped(work)

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from bloomcrawl.demo.content import Posting
 from bloomcrawl.demo.portal import Portal
 
 
@@ -11,32 +12,58 @@ class Purchase(NamedTuple):
     province: str
     buyer: str
     subject: str
-    budget: int  # in 万元
+    budget: float  # in 万元
+    age: int  # days since its tender was published; bids are taken for BIDDING_DAYS
 
 
-_ANSWER = Purchase("QL-0417", "浙江省", "青澜市人民医院", "信息化平台建设项目", 386)
-_AWARDED = Purchase("QL-0388", "浙江省", "青澜市妇幼保健医院", "影像软件采购项目", 210)
+BIDDING_DAYS = 21
+_ANSWER = Purchase("QL-0417", "浙江省", "青澜市人民医院", "信息化平台建设项目", 386, 4)
+_AWARDED = Purchase("QL-0388", "浙江省", "青澜市妇幼保健医院", "影像软件采购项目", 210, 26)
 _NEAR_MISSES = (
     _AWARDED,
-    Purchase("SC-0152", "江苏省", "松川市中医院", "信息化改造项目", 520),
-    Purchase("QL-0421", "浙江省", "青澜市柳汀镇卫生院", "挂号软件采购项目", 45),
+    Purchase("DY-0096", "福建省", "东屿市第三医院", "检验科信息化升级项目", 168.5, 19),
+    Purchase("SC-0152", "江苏省", "松川市中医院", "信息化改造项目", 520, 12),
+    Purchase("QL-0421", "浙江省", "青澜市柳汀镇卫生院", "挂号软件采购项目", 45, 8),
 )
+_LOTS = "本项目分为两个标项。标项1：机房设备；标项2：电子病历软件。"
+_WARRANTY = "免费维护期不少于{}年，自验收合格之日起计算。"
 
 
-def publish_hospital_notices(city: Portal, province: Portal, other: Portal) -> None:
-    """One project of two lots, of which the second is still open; and others that fail one condition each."""
-    for portal in (city, province):
-        lots = "本项目分为两个标项。标项1：机房设备；标项2：电子病历软件。"
-        _publish(portal, _ANSWER, "招标公告", lots, *_terms(_ANSWER))
-    _publish(city, _ANSWER, "更正公告", f"标项2的技术要求有调整，投标截止时间延期至{_in_days(28)}。")
-    _publish(province, _ANSWER, "（标项1）中标公告", "中标供应商：东屿云帆科技有限公司", "中标金额：118.6万元")
+def publish_hospital_notices(city: Portal, province: Portal, other: Portal) -> Posting:
+    """One project of two lots, of which the second is still open; and others that fail one condition each.
+
+    Returns its tender, as `city` has it.
+    """
+    lines = (_LOTS, _WARRANTY.format(3), *_terms(_ANSWER))
+    tender, _ = (
+        portal.edit(_publish(portal, _ANSWER, "招标公告", _ANSWER.age, *lines), table=_goods(servers=6))
+        for portal in (city, province)
+    )
+    _publish(city, _ANSWER, "更正公告", 2, f"标项2的技术要求有调整，投标截止时间延期至{_in_days(28)}。")
+    _publish(province, _ANSWER, "（标项1）中标公告", 0, "中标供应商：东屿云帆科技有限公司", "中标金额：118.6万元")
     for purchase in _NEAR_MISSES:
-        _publish(other, purchase, "招标公告", *_terms(purchase))
-    _publish(other, _AWARDED, "中标公告", "中标供应商：望湖数联软件有限公司", "中标金额：198万元")
+        _publish(other, purchase, "招标公告", purchase.age, *_terms(purchase))
+    _publish(other, _AWARDED, "中标公告", 1, "中标供应商：望湖数联软件有限公司", "中标金额：198万元")
+    return tender
+
+
+def revise_tender(city: Portal, tender: Posting) -> None:
+    """At the same address and with no correction, so only fetching it again can show it."""
+    paragraphs = tuple(line.replace(_WARRANTY.format(3), _WARRANTY.format(5)) for line in tender.paragraphs)
+    city.edit(tender, paragraphs=paragraphs, table=_goods(servers=8))
+
+
+def _goods(servers: int) -> tuple[tuple[str, ...], ...]:
+    return (
+        ("标项", "品目", "数量", "主要技术要求"),
+        ("1", "机架式服务器", f"{servers}台", "双路处理器，内存不少于512GB，冗余电源"),
+        ("1", "存储阵列", "2套", "双控制器，可用容量不少于200TB，支持双活"),
+        ("2", "电子病历系统", "1套", "覆盖门诊、住院和护理，与现有检验和影像系统对接"),
+    )
 
 
 def _terms(purchase: Purchase) -> tuple[str, str]:
-    return f"预算金额：{purchase.budget}万元", f"投标截止时间：{_in_days(21)}"
+    return f"预算金额：{purchase.budget}万元", f"投标截止时间：{_in_days(BIDDING_DAYS - purchase.age)}"
 
 
 def _in_days(days: int) -> str:
@@ -44,7 +71,7 @@ def _in_days(days: int) -> str:
     return f"{day.year}年{day.month}月{day.day}日9时30分"
 
 
-def _publish(portal: Portal, purchase: Purchase, category: str, *lines: str) -> None:
+def _publish(portal: Portal, purchase: Purchase, category: str, age: int, *lines: str) -> Posting:
     name = purchase.buyer + purchase.subject
     paragraphs = (
         f"项目编号：{purchase.number}",
@@ -53,7 +80,13 @@ def _publish(portal: Portal, purchase: Purchase, category: str, *lines: str) -> 
         f"采购人：{purchase.buyer}",
         f"采购人地址：{purchase.province}示例路1号",
     )
-    title, buyer = name + category, purchase.buyer
-    portal.edit(
-        portal.publish()[0], title=title, category=category, buyer=buyer, paragraphs=paragraphs, table=(), files=()
+    return portal.edit(
+        portal.publish()[0],
+        title=name + category,
+        day=date.today() - timedelta(age),
+        category=category,
+        buyer=purchase.buyer,
+        paragraphs=paragraphs,
+        table=(),
+        files=(),
     )

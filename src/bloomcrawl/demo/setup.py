@@ -3,8 +3,9 @@
 import asyncio
 import random
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from datetime import date
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from bloomcrawl.demo.question import alerts_file
 from bloomcrawl.demo.receiver import Receipts, open_receiver
 from bloomcrawl.demo.shapes import DEMO_SHAPES
 from bloomcrawl.errors import BadInput
+from bloomcrawl.monitor.repair.actions import refetch
+from bloomcrawl.store import open_store
 
 FIRST_NOTICES = 85
 LATER_NOTICES = 12
@@ -32,6 +35,11 @@ class Demo:
     def publish(self, notices: int) -> None:
         for portal in self.portals:
             portal.publish(notices)
+
+    def ask_for_refetch(self, portal: Portal, day: date) -> None:
+        """As `bloomcrawl refetch` does, for that day's notices."""
+        with closing(open_store(self.store, create=False)) as store:
+            refetch(store, list(DEMO_SHAPES)[self.portals.index(portal)], day, day, alerted_through=0)
 
     async def keep_publishing(self) -> None:
         while True:

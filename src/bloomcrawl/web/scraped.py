@@ -18,7 +18,8 @@ EXCERPT_LEAD = 24
 LONGEST_SHOWN_BODY = 1_000_000  # characters of HTML; a longer one is shown as text, cut here
 # The class of a cell, by the most bytes of its text. Chinese can break anywhere, so a browser would otherwise squeeze a
 # column to one character rather than let its table scroll.
-CELL_CLASSES = {"short": 24, "medium": 90}
+CELL_CLASSES = {"short": 24, "medium": 90, "long": 300}
+LONGEST_DATA_CELL = 300  # characters; a longer cell lays out the page, so its paragraphs are lines of their own
 
 # The sanitiser quotes every attribute, and escapes quotes in them and angle brackets in text.
 _TAG_OR_TEXT = re.compile(r'<(/?\w+)((?:[^">]|"[^"]*")*+)>|([^<]+)')
@@ -74,30 +75,31 @@ def body_of(body: ScrapedBody, words: Sequence[str], added: Iterable[Span] = ())
 def _split(html: str, picture: str) -> ScrapedBody:
     texts: list[str] = []
     tags: list[tuple[int, str]] = []
-    cells: list[tuple[int, int]] = []  # of each open cell, its number among the tags and among the texts
+    cells: list[tuple[int, int, int]] = []  # where each open cell begins: in the text, among `texts`, among `tags`
     length = 0
-    for found in _TAG_OR_TEXT.finditer(html):
-        if tag := found[1]:
-            if tag in ("td", "th"):
-                cells.append((len(tags), len(texts)))
-            elif tag in ("/td", "/th") and cells:
-                opening, first = cells.pop()
-                at, written = tags[opening]
-                tags[opening] = at, f'{written[:3]} class="{_cell_class(texts[first:])}"{written[3:]}'
-            tags.append(
-                (length, _link(tag, found[2], picture) if tag in ("a", "img") else _TABLE_TAGS.get(tag, found[0]))
-            )
-            text = "" if tag.lstrip("/") in _INLINE_TAGS else " " if cells or tag in ("/td", "/th") else "\n"
+    for tag, attributes, text in _TAG_OR_TEXT.findall(html):
+        if not tag:
+            text = unescape(text)
+        elif tag in ("a", "img"):
+            tags.append((length, _link(tag, attributes, picture)))
         else:
-            text = unescape(found[3])
+            if tag in ("td", "th"):
+                cells.append((length, len(texts), len(tags)))
+            is_in_row = cells and tag != "tr" and length - cells[-1][0] <= LONGEST_DATA_CELL
+            text = "" if tag.lstrip("/") in _INLINE_TAGS else " " if is_in_row else "\n"
+            tags.append((length, _TABLE_TAGS.get(tag) or f"<{tag}{attributes}>"))
+            if tag in ("/td", "/th") and cells:
+                start, first, opening = cells.pop()
+                tags[opening] = start, _with_class(tags[opening][1], "".join(texts[first:]))
         texts.append(text)
         length += len(text)
     return ScrapedBody("".join(texts), tags)
 
 
-def _cell_class(texts: list[str]) -> str:
-    size = len(" ".join("".join(texts).split()).encode(errors="replace"))
-    return next((name for name, most in CELL_CLASSES.items() if size <= most), "long")
+def _with_class(cell_tag: str, text: str) -> str:
+    size = len(" ".join(text.split()).encode(errors="replace"))
+    name = next((name for name, most in CELL_CLASSES.items() if size <= most), "prose")
+    return f'{cell_tag[:-1]} class="{name}">'
 
 
 def _link(tag: str, written: str, picture: str) -> str:

@@ -94,7 +94,7 @@ def _excerpts(notice: Notice, words: list[str]) -> list[tuple[str, str]]:
     """Where the words stand that the title does not show, each passage with the name of its field or file."""
     unseen = [word for word in words if not word_spans(notice.title or "", [word])]
     files = [(file.name, file.text) for file in notice.attachments if file.text]
-    found = []
+    found: list[tuple[str, str]] = []
     for label, text in [("", notice.body or ""), *field_texts(notice).items(), *files]:
         if unseen and len(found) < MOST_EXCERPTS and (passage := excerpt(text, unseen)):
             found.append((label, passage))

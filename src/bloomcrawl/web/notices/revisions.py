@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bloomcrawl.notice import Notice
+from bloomcrawl.search.marking import Span
 from bloomcrawl.web.language import Translator
 from bloomcrawl.web.notices.changes import Piece, changes_between, passages
 from bloomcrawl.web.notices.facts import ShownFacts, field_texts
 from bloomcrawl.web.scraped import ScrapedBody
-from bloomcrawl.search.marking import Span
 
 SHOWN_PASSAGES = 30
 
