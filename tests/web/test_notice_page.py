@@ -57,7 +57,7 @@ def test_a_revised_notice_says_so_and_marks_what_changed(serve, open_page, store
     expect(page.locator(".body mark")).to_have_text(["预算"])
     page.get_by_role("link", name="Version 1").click()
     expect(page.locator(".body")).to_contain_text("不接受")
-    expect(page.locator(".callout")).to_contain_text("This is an earlier version.")
+    expect(page.locator("main .callout")).to_contain_text("This is an earlier version.")
     assert page.goto(page.url.replace("version=1", "version=4")).status == 404
 
 
@@ -104,16 +104,16 @@ def test_downloaded_files_are_offered_only_as_downloads_from_their_folder(projec
     portal, folder = make_portal(notices=1), project.folder / "files"
     contents = {
         "/f/1.txt": b"list of goods",
-        "/f/2.svg": b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>',
+        "/f/2.exe": b"MZ\0\0<script>alert(1)</script>",
     }
-    portal.edit(portal.listed[0], files=(("清单.TXT", "/f/1.txt"), ('../"图".svg', "/f/2.svg")))
+    portal.edit(portal.listed[0], files=(("清单.TXT", "/f/1.txt"), ('../"图".exe', "/f/2.exe")))
     portal.intercept = lambda visit: web.Response(body=contents[visit.path]) if visit.path in contents else None
     project.add(portal, "town", download=str(folder))
     assert project.problems() == ""
     (record,) = (each for each in project.records() if each["site"] == "town")
     dashboard, page, path = serve(), open_page(), f"/notices/{record['key']}"
     page.goto(dashboard.url + path)
-    for number, (name, content) in enumerate(zip(("清单.txt", "__图_.svg.bin"), contents.values(), strict=True)):
+    for number, (name, content) in enumerate(zip(("清单.txt", "__图_.exe.bin"), contents.values(), strict=True)):
         with page.expect_download() as download:
             page.locator(".files a[download]").nth(number).click()
         assert (download.value.suggested_filename, download.value.path().read_bytes()) == (name, content)

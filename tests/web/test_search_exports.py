@@ -6,6 +6,7 @@ import http.client
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import openpyxl
@@ -77,9 +78,11 @@ def test_searching_paging_reading_exporting_and_an_outage(
     if store_kind in SERVERS:
         (server := database_server(store_kind)).stop()
         try:
-            for path in (address, f"/notices/{key(5).hex()}", "/notices.csv"):
-                answer = dashboard.get(path)
-                assert (answer.status, "does not answer" in answer.words) == (503, True), path
+            with ThreadPoolExecutor() as together:  # each may wait for the driver's time limit
+                answers = list(together.map(dashboard.get, (address, f"/notices/{key(5).hex()}", "/notices.csv")))
+            assert [(each.status, "The store or the queue does not" in each.words) for each in answers] == [
+                (503, True)
+            ] * 3
         finally:
             server.start()
         assert keys_in(dashboard.wait_for(address, "Found: 25 Latest first")) == keys_in(first)

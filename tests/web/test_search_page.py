@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from bloomcrawl.alerts.rules_file import load_alert_config
 from bloomcrawl.notice import Attachment
+from bloomcrawl.search.index import Index
 from bloomcrawl.search.selecting import scan
 from tests.support.crawl_fixtures import wait_until
 from tests.support.store_samples import key, notice
@@ -164,8 +165,6 @@ def test_a_site_whose_urls_another_listed_first_is_in_the_filter(project, city, 
 
 
 def test_an_export_is_whole_just_after_the_index_is_damaged(project, serve, open_page, store):
-    from bloomcrawl.search.index import Index
-
     store.add_rows([notice(n, body="盾构机") for n in range(30)])
     index = Index(Path(f"{project.store}.search"), store)
     wait_until(lambda: index.feed() == 0)

@@ -38,20 +38,28 @@ def passages(old: str, new: str, changes: list[TextChange]) -> list[list[Piece]]
     found: list[list[Piece]] = []
     end = 0
     for change in changes:
-        between = new[end : change.new[0]]
+        removed, added = old[slice(*change.old)], new[slice(*change.new)]
+        between, end = new[end : change.new[0]], change.new[1]
+        if not added and _is_whole_lines(old, change.old):  # the line beside it is no context
+            found.append([Piece("del", _shortened(removed)), Piece("", "")])
+            continue
         if found and len(between) <= 2 * CONTEXT and "\n" not in between:
             found[-1][-1] = Piece("", between)
         else:
             before = between.rpartition("\n")[2]
             found.append([Piece("", "…" * (len(before) > CONTEXT) + before[-CONTEXT:])])
-        end = change.new[1]
         after = new[end : end + CONTEXT + 1].partition("\n")[0]
         found[-1] += [
-            Piece("del", _shortened(old[slice(*change.old)])),
-            Piece("ins", _shortened(new[slice(*change.new)])),
+            Piece("del", _shortened(removed)),
+            Piece("ins", _shortened(added)),
             Piece("", after[:CONTEXT] + "…" * (len(after) > CONTEXT)),
         ]
     return [[piece for piece in passage if piece.text] for passage in found]
+
+
+def _is_whole_lines(text: str, span: Span) -> bool:
+    start, end = span
+    return text[max(0, start - 1) : start] in ("", "\n") and text[end : end + 1] in ("", "\n")
 
 
 def _shortened(text: str) -> str:
