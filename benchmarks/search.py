@@ -2,31 +2,43 @@
 
 python benchmarks/search.py --notices 1000000 --folder big    # a second run finds the store and index in the folder
 python benchmarks/search.py --store postgresql://...          # an empty database
+python benchmarks/search.py --search http://127.0.0.1:9200    # the index on this server
+python benchmarks/search.py --search local                    # on an `opensearch` that it starts and stops
 
 The notices are the demo's, of about 450 characters, each with a supplier's name drawn from 3,000 characters. Their
 small vocabulary makes nearly every term a common one, which is the hard case for the index. Each four are one project:
-a tender, its copy, a correction and an award. Times are of this process's CPU, so they leave out a server's work.
+a tender, its copy, a correction and an award. CPU times are this process's, so they leave out a server's work.
 """
 
 import argparse
 import random
 import statistics
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TypeVar
 
 from bloomcrawl.demo.content import compose
 from bloomcrawl.notice import Row, Tender
+from bloomcrawl.search.contract import SearchIndex
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.index import Index
+from bloomcrawl.search.exporting import stored_matches
+from bloomcrawl.search.opening import open_index, reopen_index
 from bloomcrawl.search.order import start_of
-from bloomcrawl.search.query import search
+from bloomcrawl.search.query import count_matches, search
+from bloomcrawl.search.selecting import scan
+from bloomcrawl.search.server.address import read_address
+from bloomcrawl.search.server.client import SearchClient
 from bloomcrawl.store import Store, open_store
 from bloomcrawl.store.contract import ListedRow, Selection
 
+T = TypeVar("T")
+
+RECOVERY_SECONDS = 65  # a server renews what it keeps for recovery every 30 s
 SITES = 1000
 DAYS = 1000
 LAST_DAY = datetime.now(UTC).date()
@@ -84,7 +96,7 @@ def fill(store: Store, count: int) -> None:
             spent = 0
 
 
-def measure(index: Index, count: int) -> None:
+def measure(index: SearchIndex, count: int) -> None:
     middle = LAST_DAY - timedelta(DAYS // 2)
     queries = {
         "no words": Query(),
@@ -122,39 +134,85 @@ def measure(index: Index, count: int) -> None:
         "an exclusion that leaves nothing": Query(exclude=["供应商"]),
         "a project": Query(project=(count // 2).to_bytes(16).hex()),
     }
+    print(f"{'ms':40}{'shown':>6}{'page':>8}{'its CPU':>8}{'counted':>9}{'count':>8}")
     for name, query in queries.items():
         report(name, index, query)
     report("a page halfway down", index, Query("医院"), before=start_of(middle))
+    print(f"{'export, ms':40}{'found':>6}{'scan':>8}{'index':>8}")
+    for name in ("a rare word", "the whole question", "open", "a kind in a city", "a narrow budget", "a buyer"):
+        report_export(name, index, queries[name])
 
 
-def report(name: str, index: Index, query: Query, **options: int) -> None:
-    times = []
-    for _ in range(5):
-        began = time.process_time()
-        results = search(index, query, **options)
-        times.append(1000 * (time.process_time() - began))
+def timed(call: Callable[[], T], times: int = 5) -> tuple[T, float, float]:
+    """With the median milliseconds of the clock and of the CPU."""
+    clock, cpu = [], []
+    for _ in range(times):
+        began = time.perf_counter(), time.process_time()
+        result = call()
+        clock.append(time.perf_counter() - began[0])
+        cpu.append(time.process_time() - began[1])
+    return result, 1000 * statistics.median(clock), 1000 * statistics.median(cpu)
+
+
+def report(name: str, index: SearchIndex, query: Query, **options: int) -> None:
+    results, page, cpu = timed(lambda: search(index, query, **options))
     assert results.complete
-    print(f"{name:40}{len(results.entries):3} shown {statistics.median(times):7.1f} ms, at most {max(times):7.1f} ms")
+    count, counting, _ = timed(lambda: count_matches(index, query))
+    counted = f"{count.hits}{'' if count.is_exact else '+'}"
+    print(f"{name:40}{len(results.hits):6}{page:8.1f}{cpu:8.1f}{counted:>9}{counting:8.1f}", flush=True)
+
+
+def report_export(name: str, index: SearchIndex, query: Query) -> None:
+    scanned, without, _ = timed(lambda: [entry.key for entry in scan(index.store, query)], 3)
+    found, with_index, _ = timed(lambda: [entry.key for entry in stored_matches(index.store, lambda: index, query)], 3)
+    assert found == scanned
+    print(f"{name:40}{len(found):6}{without:8.0f}{with_index:8.0f}", flush=True)
+
+
+def feed(index: SearchIndex) -> None:
+    while index.feed() != 0:
+        pass
+
+
+def bytes_on_server(url: str, store: Store) -> int:
+    """Without replicas, and once the server has dropped what it keeps of recent writes for recovery."""
+    address = read_address(url)
+    client, indexes = SearchClient(address), f"/{address.name}-{store.id}-*"
+    client.write("POST", f"{indexes}/_flush")
+    time.sleep(RECOVERY_SECONDS)
+    for step in ("_flush?force=true", "_forcemerge?max_num_segments=1", "_flush", "_refresh"):
+        client.write("POST", f"{indexes}/{step}")
+    return client.read(f"{indexes}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+
+
+def local_server(running: ExitStack) -> str:
+    sys.path.append(str(Path(__file__).parents[1]))
+    from tests.support.search_server import OpenSearch
+
+    return running.enter_context(OpenSearch(heap="2g", quick_start=False)).origin
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--notices", type=int, default=50_000)
     parser.add_argument("--store", help="default: SQLite in the folder")
+    parser.add_argument("--search", help="default: an index file")
     parser.add_argument("--folder", type=Path, help="default: a temporary one")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.folder or Path(scratch)
+    with ExitStack() as running:
+        folder = options.folder or Path(running.enter_context(tempfile.TemporaryDirectory()))
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(open_store(options.store or str(folder / "search.db"))) as store:
-            began = time.process_time()
-            fill(store, options.notices)
-            filled, index = time.process_time(), Index(folder / "search.index", store)
-            while index.feed():
-                pass
-            print(f"{options.notices:,} notices: stored in {filled - began:.0f} s,", end=" ")
-            print(f"indexed in {time.process_time() - filled:.0f} s, index {index.path.stat().st_size / 1e6:,.0f} MB")
-            measure(index, options.notices)
+        location = options.store or str(folder / "search.db")
+        store = running.enter_context(closing(open_store(location)))
+        _, _, cpu = timed(lambda: fill(store, options.notices), 1)
+        print(f"{options.notices:,} notices: stored in {cpu / 1000:.0f} s of CPU", flush=True)
+        url = local_server(running) if options.search == "local" else options.search
+        index = open_index(location, store, url) if url else reopen_index((folder / "search.index").absolute(), store)
+        _, clock, cpu = timed(lambda: feed(index), 1)
+        print(f"indexed in {clock / 1000:.0f} s, with {cpu / 1000:.0f} s of CPU", flush=True)
+        measure(index, options.notices)
+        size = bytes_on_server(url, store) if url else Path(index.location).stat().st_size
+        print(f"index: {size / 1e6:,.0f} MB, {size / options.notices:,.0f} bytes a notice")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from bloomcrawl.crawl.runtime.once import crawl_once
 from bloomcrawl.errors import BadInput
 from bloomcrawl.notice import Notice
 from bloomcrawl.search.criteria import Query, with_one_choice
-from bloomcrawl.search.selecting import scan
+from bloomcrawl.search.exporting import stored_matches
+from bloomcrawl.search.opening import check_search, open_index
 from bloomcrawl.sites import Site, load_sites
 from bloomcrawl.store import open_store
 
@@ -45,21 +46,26 @@ def iter_notices(
     since: date | None = None,
     until: date | None = None,
     words: str | Iterable[str] = (),
+    search: str | None = None,
     **query: object,
 ) -> Iterator[Notice]:
     """Stored notices in the order of their storing, in constant memory. Days are inclusive.
 
     `query` takes the other parameters of a search, such as `place="浙江"`, `min_budget=1_000_000` or `open=True`.
-    A wrong parameter or an unknown site raises `BadInput`.
+    A wrong parameter or an unknown site raises `BadInput`. `search` is the URL of a search server.
     """
     names = None if sites is None else [sites] if isinstance(sites, str) else list(sites)
     wanted = Query.from_parameters(
         [("site", names), ("since", since), ("until", until), ("phrase", words), *with_one_choice(query).items()]
     )
-    with closing(open_store(os.fspath(store), create=False)) as opened:
+    if search:
+        check_search(search)
+    location = os.fspath(store)
+    with closing(open_store(location, create=False)) as opened:
         if wanted.sites:
             from bloomcrawl.monitor.repair.actions import check_sites
 
             check_sites(wanted.sites, opened.site_names())
         if names != []:
-            yield from (entry.notice for entry in scan(opened, wanted))
+            entries = stored_matches(opened, lambda: open_index(location, opened, search), wanted)
+            yield from (entry.notice for entry in entries)

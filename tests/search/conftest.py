@@ -9,3 +9,8 @@ from bloomcrawl.store import open_store
 def store(project):
     with closing(open_store(project.store)) as opened:
         yield opened
+
+
+@pytest.fixture
+def index(store, index_of):
+    return index_of(store)

@@ -8,7 +8,6 @@ import pytest
 from bloomcrawl import iter_notices
 from bloomcrawl.alerts.words import Words, fold_for_rules
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.index import Index
 from bloomcrawl.search.query import search
 from bloomcrawl.web.scraped import marked
 from tests.support.store_samples import notice
@@ -27,9 +26,8 @@ from tests.support.store_samples import notice
         pytest.param("盾构", "文" * 19_999 + "盾" + " " * 500 + "构", True, id="across two pieces of the index"),
     ],
 )
-def test_alerts_search_and_export_agree(project, store, tmp_path, word, text, found):
+def test_alerts_search_and_export_agree(project, store, index, word, text, found):
     store.add_rows([notice(1, title=None, body=text)])
-    index = Index(tmp_path / "index", store)
     assert bool(Words([word]).find(fold_for_rules(text))) == found
     assert bool(list(iter_notices(project.store, words=word))) == found
     assert bool(search(index, Query(word)).entries) == found
@@ -37,9 +35,9 @@ def test_alerts_search_and_export_agree(project, store, tmp_path, word, text, fo
     assert bool(search(index, Query(word)).entries) == found
 
 
-def test_search_finds_a_word_without_its_last_accent(store, tmp_path):
+def test_search_finds_a_word_without_its_last_accent(store, index):
     store.add_rows([notice(1, title="Café")])
-    assert len(search(Index(tmp_path / "index", store), Query("cafe")).entries) == 1
+    assert len(search(index, Query("cafe")).entries) == 1
 
 
 def test_a_word_that_is_spaced_out_is_marked():

@@ -12,11 +12,12 @@ import yaml
 from bloomcrawl import iter_notices
 from bloomcrawl.alerts.rules import Rule, RuleSpec
 from bloomcrawl.errors import BadInput
+from bloomcrawl.search import exporting
 from bloomcrawl.search.criteria import Query
+from bloomcrawl.search.exporting import every_match, stored_matches
 from bloomcrawl.search.faults import WrongQuery
-from bloomcrawl.search.index import Index
 from bloomcrawl.search.order import positions_of
-from bloomcrawl.search.query import count_matches, every_match, search
+from bloomcrawl.search.query import count_matches, search
 from bloomcrawl.search.selecting import scan, selects
 from bloomcrawl.store import open_store
 from bloomcrawl.store.contract import Selection
@@ -84,8 +85,10 @@ def keys(notices):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("has_index", [True, False])
-def test_every_way_gives_the_same_answer(any_store, store_location, tmp_path, has_index):
-    store, index = any_store, Index(tmp_path / "index", any_store)
+def test_every_way_gives_the_same_answer(any_store, store_location, index_of, has_index, monkeypatch):
+    store, index = any_store, index_of(any_store)
+    monkeypatch.setattr(exporting, "LEAST_SCAN_TO_AVOID", 0)
+    monkeypatch.setattr(exporting, "ROWS_A_CANDIDATE", 1)
     for each in NOTICES:
         store.add_rows([each])
         if has_index:
@@ -95,6 +98,8 @@ def test_every_way_gives_the_same_answer(any_store, store_location, tmp_path, ha
         query, wanted = Query.from_parameters(parameters), sorted(key(n).hex() for n in numbers)
         assert Query.from_parameters(parse_qsl(urlencode(query.parameters()))) == query
         assert keys(entry.notice for entry in scan(store, query)) == wanted, parameters
+        for after in 0, entries[3].cursor:
+            assert list(stored_matches(store, lambda: index, query, after)) == list(scan(store, query, after))
         assert keys(every_match(index, query)) == wanted, parameters
         assert keys(entry.notice for entry in entries if selects(store, query, entry)) == wanted, parameters
         hits = search(index, query).hits
@@ -129,8 +134,8 @@ def test_export_gives_the_new_notices_of_an_old_match(store, project):
     assert export("--after", str(cursor)) == [key(3).hex()]
 
 
-def test_the_index_is_exact_for_ranges_and_never_excludes_too_much(store, tmp_path):
-    dice, index = random.Random(3), Index(tmp_path / "index", store)
+def test_the_index_is_exact_for_ranges_and_never_excludes_too_much(store, index):
+    dice = random.Random(3)
     budgets = [round(10 ** dice.uniform(0, 11)) for _ in range(80)]
     texts = [["".join(dice.choices("招标公ab \x01", k=8)) for _ in range(2)] for _ in budgets]
     store.add_rows([tender(n, title=texts[n][0], body=texts[n][1], budget=budgets[n]) for n in range(80)])
@@ -141,7 +146,7 @@ def test_the_index_is_exact_for_ranges_and_never_excludes_too_much(store, tmp_pa
         word = "".join(dice.choices(dice.choice(["招标公", "ab", "招ab"]), k=dice.randint(1, 4)))
         for query in Query(min_budget=low, max_budget=high), Query(exclude=[word]):
             with index.snapshot() as snapshot:
-                found = {key.hex() for _, key in snapshot.candidates(query, positions_of(query))}
+                found = {key.hex() for *_, key in snapshot.candidates(query, positions_of(query))}
             wanted = {each.key for each in notices if query.matches(each)}
             assert found >= wanted if query.exclude else found == wanted, query
 
@@ -181,6 +186,7 @@ def test_a_place_is_read_as_typed(typed, provinces, cities):
         ({"place": "朝阳区"}, "several places"),
         ({"since": "2026-02-30"}, "not a day"),
         ({"since": "2026-02-02", "until": "2026-02-01"}, "is after"),
+        ({"q": "\udcd2\udcbd"}, "not valid text"),
         ({"open": "maybe"}, "1 or 0"),
         ({"buyer": ["a", "b"]}, "takes one"),
         ({"project": "abc"}, "not a project"),

@@ -8,14 +8,15 @@ from datetime import date
 import pytest
 
 from bloomcrawl.errors import BadInput
-from bloomcrawl.search import index as search_index
+from bloomcrawl.search import indexed as indexed_parts
 from bloomcrawl.search import indexer
 from bloomcrawl.search import query as searching
 from bloomcrawl.search.criteria import Query
+from bloomcrawl.search.exporting import every_match
 from bloomcrawl.search.folding import fold
 from bloomcrawl.search.index import Index
 from bloomcrawl.search.order import END, positions_of
-from bloomcrawl.search.query import count_matches, every_match, search
+from bloomcrawl.search.query import count_matches, search
 from bloomcrawl.store import open_store
 from bloomcrawl.store.contract import Selection
 from tests.support.store_samples import failed, fetched, key, listing, notice, row
@@ -23,7 +24,7 @@ from tests.support.tender_samples import tender
 
 
 @pytest.fixture
-def index(store, tmp_path):
+def file_index(store, tmp_path):
     return Index(tmp_path / "index", store)
 
 
@@ -85,7 +86,7 @@ def test_the_index_proposes_every_text_that_has_a_word_and_few_others(index):
         query = Query(text[start : start + dice.randint(1, 7)])
         expected = {key(n) for n, text in enumerate(texts) if all(word in fold(text) for word in query.words)}
         with index.snapshot() as snapshot:
-            keys = {key for _, key in snapshot.candidates(query, positions_of(query))}
+            keys = {key for *_, key in snapshot.candidates(query, positions_of(query))}
         assert expected <= keys, query
         right, proposed = right + len(expected), proposed + len(keys)
     assert proposed < 1.05 * right
@@ -97,8 +98,8 @@ def test_a_word_is_found_anywhere_in_a_long_text(index):
     assert len(found(index, "盾构机tunnel")) == 15
 
 
-def test_pages_go_by_day_across_indexed_and_newer_notices(any_store, tmp_path):
-    index, dice = Index(tmp_path / "index", any_store), random.Random(2)
+def test_pages_go_by_day_across_indexed_and_newer_notices(any_store, index_of):
+    index, dice = index_of(any_store), random.Random(2)
     days = [date(2026, 3, dice.randint(1, 9)) for _ in range(60)]
     notices = [notice(n, "ab"[n % 2], published=str(day), body="医院" * (n % 3)) for n, day in enumerate(days)]
     any_store.add_rows(notices[:40])
@@ -156,7 +157,8 @@ def test_a_count_is_exact_up_to_its_bound_and_never_too_high(index, monkeypatch)
     assert count_matches(index, Query("公告")) == (10, False)
 
 
-def test_an_export_is_whole_just_after_the_index_is_damaged(index):
+def test_an_export_is_whole_just_after_the_index_is_damaged(file_index):
+    index = file_index
     index.store.add_rows([notice(n, body="医院") for n in range(3)])
     catch_up(index)
     index.path.write_bytes(b"no database" * 999)
@@ -188,7 +190,8 @@ def test_results_say_when_the_index_is_too_far_behind(index, monkeypatch):
 
 
 @pytest.mark.parametrize("harm", ["lost", "overwritten", "cut short", "of another store"])
-def test_a_useless_index_is_passed_over_and_rebuilt(index, tmp_path, harm):
+def test_a_useless_index_is_passed_over_and_rebuilt(file_index, tmp_path, harm):
+    index = file_index
     index.store.add_rows([notice(n, body="医院") for n in range(3)])
     catch_up(index)
     if harm == "lost":
@@ -204,11 +207,11 @@ def test_a_useless_index_is_passed_over_and_rebuilt(index, tmp_path, harm):
     assert (indexed(index), found(index, "医院")) == (3, [2, 1, 0])
 
 
-def test_a_store_restored_from_a_backup_is_indexed_anew(tmp_path):
+def test_a_store_restored_from_a_backup_is_indexed_anew(tmp_path, index_of):
     def crawl(*notices):
         with closing(open_store(str(tmp_path / "store.db"))) as store:
             store.add_rows(notices)
-            catch_up(index := Index(tmp_path / "index", store))
+            catch_up(index := index_of(store))
             return found(index, "医院")
 
     crawl(notice(1))
@@ -218,16 +221,44 @@ def test_a_store_restored_from_a_backup_is_indexed_anew(tmp_path):
     assert crawl(notice(3, body="医院"), notice(4)) == [3]
 
 
-def test_an_index_of_many_forgotten_notices_is_made_anew(index, monkeypatch):
-    monkeypatch.setattr(search_index, "LEAST_STALE_ROWS", 10)
+def test_an_index_of_many_forgotten_notices_loses_them(index, monkeypatch):
+    monkeypatch.setattr(indexed_parts, "LEAST_STALE_ROWS", 10)
     index.store.add_rows([notice(n, "ab"[n % 2]) for n in range(40)])
     catch_up(index)
     index.store.forget(Selection(sites=["a"]))
-    catch_up(index)
+    while index.feed(most=7):
+        pass
     assert indexed(index) == 20
+    assert found(index) == list(range(39, 0, -2))
 
 
-def test_one_feeds_at_a_time_while_all_can_search(index):
+def test_a_query_may_have_more_words_than_a_server_has_clauses(index):
+    words = [f"词{n}号" for n in range(1900)]
+    index.store.add_rows([notice(1, body=words[-1]), notice(2, body=" ".join(words)), notice(3, body="词1899年")])
+    catch_up(index)
+    assert found(index, any_of=[",".join(words)]) == [2, 1]
+    assert found(index, phrases=words) == found(index, any_of=words) == [2]
+    assert found(index, exclude=[*(chr(0x4E00 + n) + "鲸" for n in range(1500)), "年"]) == [2, 1]
+
+
+def test_a_notice_that_is_too_long_for_a_server_is_found(index, monkeypatch):
+    monkeypatch.setattr("bloomcrawl.search.server.documents.MOST_INDEXED_CHARACTERS", 100)
+    index.store.add_rows([notice(1, body="文" * 200 + "盾构机"), notice(2, body="文" * 200), notice(3, body="盾构机")])
+    catch_up(index)
+    assert (found(index, "盾构机"), found(index, exclude=["盾构机"])) == ([3, 1], [2])
+
+
+def test_a_cleared_index_is_fed_anew(index):
+    index.store.add_rows([notice(1), notice(2)])
+    catch_up(index)
+    index.clear()
+    assert (indexed(index), found(index)) == (0, [2, 1])
+    catch_up(index)
+    assert (indexed(index), found(index)) == (2, [2, 1])
+
+
+def test_one_feeds_at_a_time_while_all_can_search(file_index):
+    index = file_index
     index.store.add_rows([notice(1)])
     catch_up(index)
     index.store.add_rows([notice(2)])

@@ -29,6 +29,7 @@ COMMANDS = (
     "resume",
     "alert-test",
     "filter",
+    "index",
     "copy",
     "facts",
     "import-history",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bloomcrawl.cli.options import DEFAULT_STORE, StoreOption, read_days
+from bloomcrawl.cli.options import DEFAULT_STORE, SearchOption, StoreOption, read_days
 from bloomcrawl.errors import BadInput, BloomcrawlError
 
 if TYPE_CHECKING:
@@ -53,13 +53,15 @@ def export(
         int, typer.Option(metavar="CURSOR", min=0, help="Only what was stored since the export that gave this cursor.")
     ] = 0,
     store: StoreOption = DEFAULT_STORE,
+    search: SearchOption = None,
 ) -> None:
     """Write notices as JSON Lines, or as CSV or xlsx by the file's ending."""
     from contextlib import closing
 
     from bloomcrawl.crawl.rounds.summary import count
     from bloomcrawl.search.criteria import Query
-    from bloomcrawl.search.selecting import scan
+    from bloomcrawl.search.exporting import stored_matches
+    from bloomcrawl.search.opening import open_index
     from bloomcrawl.store import open_store, sqlite_path
 
     first, last = read_days(since, until)
@@ -80,7 +82,8 @@ def export(
     )
     with closing(open_store(store, create=False)) as opened:
         _check(opened, site, after)
-        done = _write(opened, scan(opened, query, after), output)
+        entries = stored_matches(opened, lambda: open_index(store, opened, search), query, after)
+        done = _write(opened, entries, output)
     for remark in done.remarks:
         print(remark, file=sys.stderr)
     print(f"Exported {count(done.notices, 'notice')}. Next time: --after {done.cursor}", file=sys.stderr)

@@ -23,6 +23,26 @@ RedisOption = Annotated[
 WorkersOption = Annotated[int, typer.Option("--workers", min=1, metavar="N", help="Worker processes.")]
 
 
+def _checked_search(url: str | None) -> str | None:
+    if url:
+        from bloomcrawl.search.opening import check_search
+
+        check_search(url)
+    return url or None
+
+
+SearchOption = Annotated[
+    str | None,
+    typer.Option(
+        "--search",
+        envvar="BLOOMCRAWL_SEARCH",
+        metavar="URL",
+        callback=_checked_search,
+        help="Keep the search index on this OpenSearch or Elasticsearch, not in a file.",
+    ),
+]
+
+
 def _switch(variable: str) -> Callable[[bool], None]:
     def set_variable(is_on: bool) -> None:
         os.environ[variable] = "1" * is_on

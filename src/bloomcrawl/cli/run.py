@@ -12,6 +12,7 @@ from bloomcrawl.cli.options import (
     PathsArgument,
     PortOption,
     RedisOption,
+    SearchOption,
     StoreOption,
     VerboseOption,
     WorkersOption,
@@ -48,6 +49,7 @@ def run(
     workers: WorkersOption = 1,
     store: StoreOption = DEFAULT_STORE,
     redis: RedisOption = None,
+    search: SearchOption = None,
     verbose: VerboseOption = False,
     log_json: LogJsonOption = False,
 ) -> None:
@@ -60,7 +62,7 @@ def run(
 
     show_log()
     alerts = find_alerts(alerts, paths)
-    config = WorkerConfig(store=store, redis=redis, workers=workers)
+    config = WorkerConfig(store=store, redis=redis, workers=workers, search=search)
     with nullcontext() if no_dashboard else open_listener(host, port, token, allow_host or ()) as listener:
         run_until_stopped(lambda stop: serve(paths, config, listener, stop, alerts))
 
@@ -96,4 +98,9 @@ async def serve(
             from bloomcrawl.web.server import serve_dashboard
 
             background.append(serve_dashboard(pool, listener))
+        elif config.search:  # for the dashboards of other services, and for export
+            from bloomcrawl.search.indexer import keep_indexed
+            from bloomcrawl.search.opening import open_index
+
+            background.append(keep_indexed(open_index(config.store, pool.backend.store, config.search), config.store))
         await pool.work(stop, *background)

@@ -12,7 +12,11 @@ from bloomcrawl.errors import BloomcrawlError
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.store.contract import Key, Store
 
-Candidate = tuple[int, Key]  # with its position
+
+class Candidate(NamedTuple):
+    position: int
+    cursor: int  # of the latest version that the index has
+    key: Key
 
 
 class IndexFailed(BloomcrawlError):
@@ -48,7 +52,10 @@ class SearchIndex(Protocol):
         """Empty if the index is missing, or does not fit the store."""
 
     def feed(self, most: int = ...) -> int | None:
-        """Index a batch. Returns how far the store's cursor is still ahead, or None if another process is feeding."""
+        """Index a batch. Returns about how many notices are left, or None if another process is feeding."""
+
+    def clear(self) -> None:
+        """The next `feed` starts from the first notice."""
 
     def is_lost(self) -> bool:
-        """Whether it needs feeding although the store has not changed."""
+        """Whether it may need feeding although the store has not changed. It does not block."""

@@ -45,6 +45,7 @@ PARAMETERS = _TEXTS | _LISTS | _DAYS | _AMOUNTS | _SWITCHES
 _SEPARATORS = re.compile(r"[,，﹐、､;；|｜“”]")
 _BETWEEN_NAMES = re.compile(rf"{_SEPARATORS.pattern}|[/／]|(?<={HAN})\s")  # a Latin name may have spaces
 _TYPED_AMOUNT = re.compile(r"¥? ?(\d+(?:,\d{3,4})*(?:\.\d+)?(?:e\+?\d+)?)([十百千]?[万亿]?)元?")
+_SURROGATE = re.compile("[\ud800-\udfff]")  # what a terminal in another encoding gives
 _UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
@@ -80,6 +81,8 @@ class Query:
             raise WrongQuery(QueryFault.TOO_LONG, most=LONGEST_WORD)
         if sum(map(len, (self.words, *self.alternatives, self.excluded, self.sites, self.places))) > MOST_VALUES:
             raise WrongQuery(QueryFault.TOO_MANY, most=MOST_VALUES)
+        if _SURROGATE.search("".join(chain(self.marked_words, self.excluded, self.buyer, self.winner))):
+            raise WrongQuery(QueryFault.NOT_TEXT)
         if self.since and self.until and self.since > self.until:
             raise WrongQuery(QueryFault.DAYS_REVERSED, since=self.since, until=self.until)
         if unknown := [kind for kind in self.kinds if kind not in get_args(TenderKind)]:

@@ -13,6 +13,7 @@ class QueryFault(Enum):
         "A search can have at most {most:,} words, sites and places.",
         "关键词、站点和地区合计最多 {most:,} 个。",
     )
+    NOT_TEXT = ("The search has bytes that are not valid text.", "搜索内容含有无法识别的字符。")
     NO_PARAMETER = ("A search has no `{name}`. It has: {known}.", "没有查询参数 `{name}`。可用的参数：{known}。")
     REPEATED = ("A search takes one `{name}`.", "`{name}` 只能填一个值。")
     NOT_A_SWITCH = ("`{name}` is 1 or 0, not {text}.", "`{name}` 只能是 1 或 0，不能是 {text}。")

@@ -16,15 +16,14 @@ from bloomcrawl.notice import Notice
 from bloomcrawl.search.contract import Candidate, IndexExtent, IndexFailed, IndexSnapshot
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.search.expressions import COLUMNS, index_row, match_expression
+from bloomcrawl.search.indexed import INDEX_BATCH_NOTICES, fits_store, stale_rows
 from bloomcrawl.search.order import END as END
 from bloomcrawl.search.order import LAST_DAY_NUMBER, day_number, position_of
 from bloomcrawl.store import file_beside
-from bloomcrawl.store.contract import Entry, Key, Selection, Store
+from bloomcrawl.store.contract import Entry, Key, Store
 from bloomcrawl.store.follower import read_batch
 
 INDEX_FORMAT = 5  # raise it when the tables or the terms change
-INDEX_BATCH_NOTICES = 10_000
-LEAST_STALE_ROWS = 10_000  # for a rebuild, which also takes a tenth of all rows to be stale
 
 _CURSOR_BITS = 40
 _CURSOR_MASK = (1 << _CURSOR_BITS) - 1
@@ -38,7 +37,7 @@ _CREATE = (
     f"PRAGMA user_version = {INDEX_FORMAT}",
 )
 _CANDIDATES = f"""
-    SELECT position, key FROM terms CROSS JOIN keys ON cursor = terms.rowid & {_CURSOR_MASK}
+    SELECT position, cursor, key FROM terms CROSS JOIN keys ON cursor = terms.rowid & {_CURSOR_MASK}
     WHERE terms MATCH ? AND terms.rowid BETWEEN ? AND ? AND position >= ? AND position < ? ORDER BY terms.rowid"""
 
 
@@ -65,7 +64,8 @@ class _FileSnapshot(IndexSnapshot):
         values = match_expression(query), *rows, positions.start, positions.stop
         found = self._file.execute(_CANDIDATES + " DESC" * oldest_first, values) if positions else ()
         for _, day in groupby(found, key=lambda candidate: day_number(candidate[0])):
-            yield from sorted(set(day), reverse=not oldest_first)
+            latest = {(row[0], row[2]): row for row in sorted(day)}  # a revised notice has several rows
+            yield from map(Candidate._make, latest.values() if oldest_first else reversed(latest.values()))
 
 
 class Index:
@@ -82,6 +82,11 @@ class Index:
     def location(self) -> str:
         return str(self.path)
 
+    def clear(self) -> None:
+        with self._failing():
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{self.path}{ending}").unlink(missing_ok=True)
+
     def is_lost(self) -> bool:
         return not self.path.exists()
 
@@ -95,7 +100,8 @@ class Index:
             yield _FileSnapshot(file, extent) if (extent := self._extent(file)) else IndexSnapshot()
 
     def feed(self, most: int = INDEX_BATCH_NOTICES) -> int | None:
-        self.path.touch(0o600)
+        with self._failing():
+            self.path.touch(0o600)
         with self._connection(wait=0) as file:
             try:
                 for setting in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = OFF"):
@@ -110,35 +116,36 @@ class Index:
                 return None
 
     @contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise IndexFailed(f"{self}: {error.strerror}") from error
+
+    @contextmanager
     def _connection(self, wait: float) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=wait, isolation_level=None)) as file:
                 yield file
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                for ending in ("", "-wal", "-shm"):
-                    Path(f"{self.path}{ending}").unlink(missing_ok=True)
+                self.clear()
             raise IndexFailed(f"{self}: {error}") from error
 
     def _extent(self, file: sqlite3.Connection) -> IndexExtent | None:
         if file.execute("PRAGMA user_version").fetchone() != (INDEX_FORMAT,):
             return None
         store_id, through, rows, facts = file.execute("SELECT * FROM extent").fetchone()
-        if store_id != self.store.id or through > self.store.cursor() or facts != self.store.facts_revision():
-            return None
-        # A store that was restored from a backup has its old id, and uses cursors a second time.
-        for last in self.store.entries(Selection(through=through), newest_first=True, limit=1):
-            if file.execute("SELECT key FROM keys WHERE cursor = ?", (last.cursor,)).fetchone() != (last.key,):
-                return None
-        return IndexExtent(through, rows)
 
-    def _is_mostly_fresh(self, extent: IndexExtent) -> bool:
-        stale = extent.rows - sum(totals.notices for totals in self.store.site_totals().values())
-        return stale < max(LEAST_STALE_ROWS, extent.rows // 10)
+        def has(entry: Entry) -> bool:
+            return file.execute("SELECT key FROM keys WHERE cursor = ?", (entry.cursor,)).fetchall() == [(entry.key,)]
+
+        fits = store_id == self.store.id and fits_store(self.store, through, facts, has)
+        return IndexExtent(through, rows) if fits else None
 
     def _add_batch(self, file: sqlite3.Connection, most: int) -> int:
         extent = self._extent(file)
-        if extent is None or not self._is_mostly_fresh(extent):
+        if extent is None or stale_rows(self.store, extent.rows):
             for statement in _CREATE:
                 file.execute(statement)
             file.execute("INSERT INTO extent VALUES (?, 0, 0, ?)", (self.store.id, self.store.facts_revision()))

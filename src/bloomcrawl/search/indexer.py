@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from contextlib import closing
-from pathlib import Path
 
 from bloomcrawl.errors import BloomcrawlError
-from bloomcrawl.processes import background_process
-from bloomcrawl.search.index import Index
+from bloomcrawl.processes import background_process, on_daemon_thread
+from bloomcrawl.search.contract import SearchIndex
+from bloomcrawl.search.opening import reopen_index
 from bloomcrawl.store import open_store
 from bloomcrawl.store.follower import CURSOR_POLL_SECONDS, follow
 
@@ -19,7 +19,7 @@ MOST_ON_A_THREAD = 200  # steps of the store's cursor
 INDEXER_IDLE_SECONDS = 15.0  # for which the process waits for another large batch
 
 
-async def keep_indexed(index: Index, location: str) -> None:
+async def keep_indexed(index: SearchIndex, location: str) -> None:
     """Never fails: without an index the search is only slower, and says so."""
     last_error = None
 
@@ -33,27 +33,27 @@ async def keep_indexed(index: Index, location: str) -> None:
     while True:
         try:
             await follow(index.store, step, index.is_lost)
-        except (BloomcrawlError, OSError) as error:
+        except Exception as error:  # whatever a server answers, the crawl goes on
             is_repeated, last_error = last_error == str(error), str(error)
             if not is_repeated:
                 log.warning("The search index cannot be updated: %s", error)
             await asyncio.sleep(INDEX_RETRY_SECONDS if is_repeated else CURSOR_POLL_SECONDS)
 
 
-async def _catch_up(index: Index, location: str) -> int | None:
-    if not (behind := await asyncio.to_thread(index.feed, 0)):
+async def _catch_up(index: SearchIndex, location: str) -> int | None:
+    if not (behind := await on_daemon_thread(index.feed, 0)):
         return behind
     if behind <= MOST_ON_A_THREAD:
-        return await asyncio.to_thread(index.feed, MOST_ON_A_THREAD)
-    async with background_process(_feed_while_busy, location, index.path) as child:
+        return await on_daemon_thread(index.feed, MOST_ON_A_THREAD)
+    async with background_process(_feed_while_busy, location, index.location) as child:
         if failure := await child.failure():
             raise BloomcrawlError(failure)
     return None
 
 
-def _feed_while_busy(location: str, path: Path) -> None:
+def _feed_while_busy(location: str, index_location: str) -> None:
     with closing(open_store(location, create=False)) as store:
-        index, busy_at = Index(path, store), time.monotonic()
+        index, busy_at = reopen_index(index_location, store), time.monotonic()
         while time.monotonic() - busy_at < INDEXER_IDLE_SECONDS:
             cursor = store.cursor()
             while behind := index.feed():

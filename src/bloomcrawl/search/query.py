@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple, TypeVar
 
-from bloomcrawl.notice import Notice
-from bloomcrawl.search.contract import Candidate, IndexFailed, IndexSnapshot, SearchIndex
+from bloomcrawl.search.contract import IndexFailed, IndexSnapshot, SearchIndex
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.search.faults import QueryFault, WrongQuery
 from bloomcrawl.search.hits import Hit, group_of, hits_of
 from bloomcrawl.search.order import END, position_of, positions_of
-from bloomcrawl.search.selecting import matching, named_project, scan, with_related
+from bloomcrawl.search.selecting import named_project, stored_entries
 from bloomcrawl.store.contract import Entry, Selection, Store
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,6 @@ T = TypeVar("T")
 RESULTS_A_PAGE = 20
 MOST_COUNTED = 200  # hits; each is read from the store, which is what makes a count right
 SCAN_SECONDS = 0.1  # of CPU time, on notices that the index does not have yet
-_MOST_KEYS = 200
 
 
 @dataclass(frozen=True)
@@ -100,34 +98,6 @@ def read_position(text: str) -> int | None:
     return min(int(text), END) if text else None
 
 
-def every_match(index: SearchIndex, query: Query) -> Iterator[Notice]:
-    """However long that takes. Memory is constant, except that `related` keeps the name of each project."""
-    store = index.store
-    if query.project or not (query.words or query.alternatives or query.buyer or query.winner):
-        entries = scan(store, query)
-    else:
-        entries = (with_related if query.related else matching)(store, query, _every_candidate(index, query))
-    return (entry.notice for entry in entries)
-
-
-def _every_candidate(index: SearchIndex, query: Query) -> Iterator[Entry]:
-    through, reached = 0, END
-    try:
-        with index.snapshot() as snapshot:
-            through = snapshot.extent.through
-            for entry in _stored(index.store, snapshot.candidates(query, positions_of(query)), _MOST_KEYS):
-                reached = position_of(entry)
-                if entry.cursor <= through:
-                    yield entry
-    except IndexFailed as error:
-        log.warning("Exporting without the index: %s", error)
-        rest = index.store.entries(query.selection())
-        yield from (entry for entry in rest if entry.cursor > through or position_of(entry) < reached)
-    else:
-        # Last, since a notice that is revised meanwhile moves to here.
-        yield from index.store.entries(query.selection(through))
-
-
 _FAILED = IndexSnapshot()
 
 
@@ -159,7 +129,7 @@ class _Matches:
         return hits_of(self._store, self._query, entries)
 
     def entries(self, positions: range, oldest_first: bool = False, step: int = RESULTS_A_PAGE + 1) -> Iterator[Entry]:
-        stored = _stored(self._store, self._snapshot.candidates(self._query, positions, oldest_first), step)
+        stored = stored_entries(self._store, self._snapshot.candidates(self._query, positions, oldest_first), step)
         indexed = (entry for entry in stored if self._query.matches(entry.notice))
         unindexed = [entry for entry in self._unindexed if position_of(entry) in positions]
         unindexed.sort(key=position_of, reverse=not oldest_first)
@@ -176,11 +146,3 @@ class _Matches:
                 return
             if self._query.matches(entry.notice):
                 yield entry
-
-
-def _stored(store: Store, candidates: Iterator[Candidate], step: int) -> Iterator[Entry]:
-    """The candidates that the store still has at their position, in their order."""
-    while batch := list(islice(candidates, step)):
-        stored = {entry.key: entry for entry in store.entries(Selection(keys={key for _, key in batch}))}
-        yield from (entry for at, key in batch if (entry := stored.get(key)) and position_of(entry) == at)
-        step = min(4 * step, _MOST_KEYS if stored else 10 * _MOST_KEYS)  # a forgotten key costs little to ask for

@@ -5,18 +5,22 @@ from dataclasses import replace
 from itertools import islice
 
 from bloomcrawl.notice import Notice
+from bloomcrawl.search.contract import Candidate
 from bloomcrawl.search.criteria import Query
+from bloomcrawl.search.order import position_of
 from bloomcrawl.store.contract import Entry, Selection, Store
 
-_COPIES_AT_ONCE = 200
+MOST_KEYS = 200  # in one call to the store
 
+Reading = Callable[[Selection], Iterable[Entry]]  # at least the selection's matches, in cursor order
 IsNew = Callable[[Entry], bool]  # whether a notice was stored since its reader began to follow the store
 
 
-def scan(store: Store, query: Query, after: int = 0) -> Iterator[Entry]:
+def scan(store: Store, query: Query, after: int = 0, read: Reading | None = None) -> Iterator[Entry]:
     """All that the query gives to a reader who is at this cursor. In cursor order, except with `related`."""
+    read = read or store.entries
     if not (query.project or query.related):
-        yield from matching(store, query, store.entries(query.selection(after)))
+        yield from matching(store, query, read(query.selection(after)))
         return
     through = store.cursor()  # what is stored meanwhile is left whole for the next scan
     if query.related and after:
@@ -25,7 +29,7 @@ def scan(store: Store, query: Query, after: int = 0) -> Iterator[Entry]:
     if query.project:
         found: Iterable[Entry] = sorted(project_entries(store, query), key=lambda entry: entry.cursor)
     else:
-        found = with_related(store, query, store.entries(query.selection()))
+        found = with_related(store, query, read(query.selection()))
     yield from (entry for entry in found if after < entry.cursor <= through)
 
 
@@ -52,7 +56,7 @@ def matching(store: Store, query: Query, entries: Iterable[Entry]) -> Iterator[E
     if not query.no_copies:
         yield from matches
         return
-    while batch := list(islice(matches, _COPIES_AT_ONCE)):
+    while batch := list(islice(matches, MOST_KEYS)):
         keys = {bytes.fromhex(entry.notice.duplicate_of) for entry in batch if entry.notice.duplicate_of}
         originals = store.entries(Selection(keys=keys)) if keys else ()
         shown = {each.notice.key for each in originals if query.matches(each.notice)}
@@ -60,6 +64,14 @@ def matching(store: Store, query: Query, entries: Iterable[Entry]) -> Iterator[E
             original = entry.notice.duplicate_of
             if not original or (original not in shown and selects(store, query, entry)):
                 yield entry
+
+
+def stored_entries(store: Store, candidates: Iterator[Candidate], step: int) -> Iterator[Entry]:
+    """An index's candidates that the store still has at their position, in their order."""
+    while batch := list(islice(candidates, step)):
+        stored = {entry.key: entry for entry in store.entries(Selection(keys={each.key for each in batch}))}
+        yield from (entry for at, _, key in batch if (entry := stored.get(key)) and position_of(entry) == at)
+        step = min(4 * step, MOST_KEYS if stored else 10 * MOST_KEYS)  # a forgotten key costs little to ask for
 
 
 def with_related(store: Store, query: Query, entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -33,14 +33,14 @@ def terms_of(folded: str) -> str:
     return " ".join(ordered + loose) or EVERY
 
 
-def phrase_of(word: str) -> str:
-    """For FTS5. It finds every text that has the word, and seldom one that has not."""
-    if len(word) > 2:
-        # Folding can make a word longer than the overlap of a text's pieces.
-        terms = list(filter(None, _spelt(_terms(_codes(word[:LONGEST_WORD]))).split(" ")))
-        # In a text, a last pair of ASCII characters may be the start of three.
-        word = " ".join(terms[:-1] if terms[-1].isascii() else terms)
-    return '"' + word.replace('"', '""') + '"'
+def phrase_terms(word: str) -> list[str]:
+    """These stand in a row in every text that has the word, and seldom in one that has not."""
+    if len(word) <= 2:
+        return [word]
+    # Folding can make a word longer than the overlap of a text's pieces.
+    terms = list(filter(None, _spelt(_terms(_codes(word[:LONGEST_WORD]))).split(" ")))
+    # In a text, a last pair of ASCII characters may be the start of three.
+    return terms[:-1] if terms[-1].isascii() else terms
 
 
 def has_exact_phrase(word: str) -> bool:

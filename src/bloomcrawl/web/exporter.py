@@ -6,9 +6,8 @@ from pathlib import Path
 
 from bloomcrawl.export.writers import writer_for
 from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.index import Index
-from bloomcrawl.search.query import every_match
-from bloomcrawl.search.selecting import scan
+from bloomcrawl.search.exporting import every_match, stored_matches
+from bloomcrawl.search.opening import reopen_index
 from bloomcrawl.store import open_store
 
 
@@ -18,7 +17,8 @@ def write_export(
     """With `after`, it stops at `through`, which the client has as its next cursor."""
     with closing(open_store(location, create=False)) as store:
         if after is None:
-            notices = every_match(Index(Path(index_location), store), query)
+            notices = every_match(reopen_index(index_location, store), query)
         else:
-            notices = (entry.notice for entry in scan(store, query, after) if entry.cursor <= through)
+            entries = stored_matches(store, lambda: reopen_index(index_location, store), query, after)
+            notices = (entry.notice for entry in entries if entry.cursor <= through)
         writer_for(name)(notices, sys.stdout.buffer, scratch)

@@ -33,6 +33,7 @@ LONGEST_SERVICE_BACKOFF = 900.0
 class WorkerConfig(Struct, frozen=True, kw_only=True):
     store: str
     redis: str | None = None
+    search: str | None = None  # the URL of a search server
     hooks: str | None = None  # the file or folder whose functions published definitions may name
     follows_all: bool = False  # work for every published site, not only one's own
     workers: int = 1
