@@ -47,6 +47,7 @@ class Reader:
     def with_local_values(self, text):
         """The example with each placeholder replaced by a real value. A server starts only if the example names it."""
         replacements = {
+            r"https://\S*search\.example\.org[^\s\"]*": lambda: self._fixture("search_url"),
             r"https://example\.org/detail\?id=\d+": lambda: self._api.url(self._api.listed[0]),
             r"https://example\.org/(?=\")": lambda: f"{self.portal.origin}/zbgg/",
             r"https://example\.org": lambda: self.portal.origin,
