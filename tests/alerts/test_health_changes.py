@@ -10,6 +10,7 @@ from bloomcrawl.alerts.outbox import HealthAlert, change_outbox, open_outbox, re
 from bloomcrawl.alerts.receivers import Receiver
 from bloomcrawl.alerts.rules_file import load_alert_config
 from bloomcrawl.crawl.state.progress import LISTS, SITES, Gap, ListProgress, PassReport, SiteState
+from bloomcrawl.crawl.state.round_plans import ROUND_PLANS, RoundPlan
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.store import open_store
@@ -99,6 +100,14 @@ def test_the_cause_is_in_the_language_of_the_alert(make_watch, language, text):
     watch = make_watch()
     watch.rounds("broken")
     assert compose(watch.last_box, Receiver("team", "json://127.0.0.1:9"), language).body == text
+
+
+def test_the_quick_retry_of_auto_is_no_reason_to_tell(make_watch):
+    watch = make_watch()
+    ROUND_PLANS.update(watch.store, [("city", "")], lambda *_: RoundPlan(round=3))
+    assert watch.rounds(None, "down", "down") == []
+    watch.wait(health_changes.SHORTEST_HOLD)
+    assert watch.rounds("down") == ["down"]
 
 
 def test_a_cause_that_was_queued_as_text_is_still_shown(make_watch):

@@ -12,6 +12,7 @@ from bloomcrawl.alerts.outbox import HealthAlert, Outbox, change_outbox
 from bloomcrawl.alerts.rules import AlertConfig, Rule
 from bloomcrawl.crawl.state.progress import SITES, SiteState, site_states
 from bloomcrawl.crawl.state.records import Name, RecordTable
+from bloomcrawl.crawl.state.round_plans import round_plans
 from bloomcrawl.monitor.health.survey import Health, SiteHealth, survey
 from bloomcrawl.reasons import Reason
 from bloomcrawl.store.contract import Store
@@ -42,7 +43,9 @@ class ReportedHealth(Struct, frozen=True, omit_defaults=True, rename={"pending":
 REPORTED_HEALTH = RecordTable("alert-standing", ReportedHealth)
 
 
-def next_report(reported: ReportedHealth, health: SiteHealth, state: SiteState, now: float) -> ReportedHealth:
+def next_report(
+    reported: ReportedHealth, health: SiteHealth, state: SiteState, now: float, is_auto: bool
+) -> ReportedHealth:
     reported = _not_after(now, reported)
     if health.state in (reported.state, "paused") or (health.state == "partial" and _is_first_round(health, state)):
         return replace(reported, pending=None)
@@ -54,9 +57,10 @@ def next_report(reported: ReportedHealth, health: SiteHealth, state: SiteState, 
     if len(changed) >= MOST_CHANGES_A_DAY:
         has_lasted = now - pending.since >= LONGEST_HOLD
     else:
+        has_next_round = state.round - (state.ended is None) > pending.round
         has_lasted = (
             health.state == "broken"  # which seldom goes away by itself
-            or state.round - (state.ended is None) > pending.round
+            or (has_next_round and (not is_auto or now - pending.since >= SHORTEST_HOLD))  # it retries in minutes
             or now - pending.since >= min(max(2 * state.every, SHORTEST_HOLD), LONGEST_HOLD)
         )
     if not has_lasted:
@@ -98,10 +102,12 @@ class HealthWatcher:
         if names := [name for name, version in versions.items() if is_full or self._versions.get(name) != version]:
             # States first: a round that ends in between is then counted late, and not with the health before it.
             states, found, now = site_states(store, names), self._read_health(names, is_full), time.time()
+            plans = round_plans(store, list(states))
+            auto = {name for name, plan in plans.items() if plan.round >= states[name].round - 1}
 
             def change(name: Name, reported: ReportedHealth | None) -> ReportedHealth | None:
                 reported = reported or ReportedHealth()
-                updated = next_report(reported, found[name[0]], states[name[0]], now)
+                updated = next_report(reported, found[name[0]], states[name[0]], now, name[0] in auto)
                 return None if updated == reported else updated
 
             REPORTED_HEALTH.update(store, [(name, "") for name in states.keys() & found.keys()], change)

@@ -113,6 +113,11 @@ def test_a_copied_request_is_known_by_its_platform(make_portal, gets_all, name):
     assert gets_all(portal, given, **options).get("extends") == name
 
 
+def test_the_file_follows_the_lists_own_rate(make_portal, init):
+    portal = make_portal(platforms.EpointSearch())
+    assert "\nevery: auto " in draft_text(init(portal, post(portal.shape.PATH, EPOINT)))
+
+
 def test_epoint_search_keeps_the_requests_date_field(make_portal, init):
     portal = make_portal(platforms.EpointSearch())
 

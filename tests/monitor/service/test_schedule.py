@@ -11,11 +11,13 @@ from aiohttp import web
 
 from bloomcrawl.crawl.runtime.pool import WorkerConfig, open_pool
 from bloomcrawl.crawl.state.progress import change_sites
+from bloomcrawl.crawl.state.round_plans import round_plans
 from bloomcrawl.monitor.health import survey
 from bloomcrawl.monitor.service.schedule import Schedule, next_start
 from bloomcrawl.sites import load_sites
 from bloomcrawl.store import open_store
 from tests.support.crawl_fixtures import wait_until
+from tests.support.portal_shapes import Categories
 
 
 def start(project):
@@ -61,6 +63,33 @@ def test_two_services_start_each_round_once(any_project, make_portal, assert_sto
     start(any_project)
     wait_until(lambda: len(rounds(often)) >= 2)
     assert len(rounds(seldom)) == 1
+
+
+def test_two_services_follow_auto(any_project, make_portal, assert_stored):
+    portal = make_portal(Categories())
+    any_project.add(portal, every={"min": "1s", "max": "4s"})
+    start(any_project), start(any_project)
+    wait_until(lambda: rounds(portal))
+    wait_until(lambda: len(any_project.records()) == 25)
+    portal.publish(6)
+    wait_until(lambda: len(any_project.records()) == 31)
+    assert_stored(any_project.records(), portal)
+
+
+async def test_a_round_skips_the_lists_that_are_not_due(any_project, make_portal):
+    any_project.add(make_portal(Categories()), every="auto")
+    (site,) = load_sites([any_project.sites])
+    first, *others = site.lists
+    async with open_pool(WorkerConfig(store=any_project.store, redis=any_project.redis), [site]) as pool:
+        backend = pool.backend
+        await pool.rounds.begin(["city"], lambda *_: "incremental", lambda *_: dict.fromkeys(others, 60))
+        await backend.frontier.drop("city")  # so that the store must tell again what the round lacks
+        await pool.rounds.settle()
+        assert [queue.tasks for queue in await backend.frontier.queues(["city"])] == [1]
+        assert first not in round_plans(backend.store, ["city"])["city"].skipped
+
+        await pool.rounds.begin(["city"], lambda *_: "incremental")
+        assert [queue.tasks for queue in await backend.frontier.queues(["city"])] == [len(site.lists)]
 
 
 def test_a_round_longer_than_its_period_is_not_overlapped(project, portal):

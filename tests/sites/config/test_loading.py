@@ -106,6 +106,10 @@ def test_codes_keep_their_spelling(small_site, code):
         ("  rows:", "  carry: {c: b}\n  rows:", 7, "carry.NAME"),
         ("  rows:", "  max_pages: 0\n  rows:", 7, "1"),
         ("30m", "30", 1, "not a duration"),
+        ("every: 30m", "every: automatic", 1, "write `auto`"),
+        ("every: 30m", "every: {min: 2h, max: 1h}", 1, "`min` must not be longer than `max`"),
+        ("every: 30m", "every: {mix: 1h}", 1, "did you mean"),
+        ("every: 30m", "every: {max: 5}", 1, "not a duration"),
         ("every: 30m", "rate: 2", 1, "not a rate"),
         ("every: 30m", "rate: 0/s", 1, "not a rate"),
         ("every: 30m", "encoding: gkb", 1, "not an encoding"),
@@ -194,6 +198,15 @@ TEN = list(range(10))
 )
 def test_limits(tmp_path, text, words):
     assert words in refusal(write(tmp_path, {"a.yaml": text}))
+
+
+@pytest.mark.parametrize(
+    ("every", "minutes"),
+    [("auto", (5, 240)), ("{min: 10m, max: 2h}", (10, 120)), ("{max: 8m}", (2, 8)), ("{min: 6h}", (360, 1440))],
+)
+def test_the_bounds_of_auto(small_site, every, minutes):
+    site = small_site("url: http://example.org/", f"every: {every}")
+    assert (site.is_auto, site.shortest_every, site.every) == (True, *(timedelta(minutes=each) for each in minutes))
 
 
 def test_defaults_and_units(small_site):

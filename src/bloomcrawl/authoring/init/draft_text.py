@@ -3,12 +3,14 @@
 import textwrap
 
 from bloomcrawl.authoring.init.drafting import Draft
+from bloomcrawl.authoring.init.request_values import Keys
 from bloomcrawl.infer.writing import KeyPath, comment, site_text
 from bloomcrawl.sites.config.secrets import PREFIX
 
 _ORDER = (
     "extends",
     "vars",
+    "every",
     "rate",
     "encoding",
     "timezone",
@@ -23,6 +25,7 @@ _ORDER = (
 _WIDTH = 110
 _COMMENTS: dict[KeyPath, str] = {
     ("extends",): "a bundled preset; keys written here override its own",
+    ("every",): "`run` reads the list more often when it usually gets notices",
     ("encoding",): "of the replies, and of the form or query that is sent",
     ("timezone",): "of dates that name none",
     ("headers",): "sent to this site's own hosts only",
@@ -49,7 +52,8 @@ _DETAIL = """\
 
 
 def draft_text(draft: Draft) -> str:
-    values = {key: draft.values[key] for key in (*_ORDER, "detail") if key in draft.values}
+    drafted: Keys = {"every": "auto"} | draft.values
+    values = {key: drafted[key] for key in (*_ORDER, "detail") if key in drafted}
     if values.get("list", {}).get("render") == {}:
         values["list"] = values["list"] | {"render": True}
     head = [

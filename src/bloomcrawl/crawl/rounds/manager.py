@@ -8,6 +8,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,8 +20,9 @@ from bloomcrawl.crawl.state.missing_work import RefetchRequest, all_missing_deta
 from bloomcrawl.crawl.state.progress import LISTS, SITES, Mode, Round, SiteState
 from bloomcrawl.crawl.state.records import Name
 from bloomcrawl.crawl.state.retries import is_blocking
+from bloomcrawl.crawl.state.round_plans import may_skip_lists, round_plans, skip_lists
 from bloomcrawl.crawl.tasks import list_page
-from bloomcrawl.crawl.tasks.registry import KINDS
+from bloomcrawl.crawl.tasks.registry import KINDS, TaskKind
 from bloomcrawl.frontier.contract import Changes, Queue, Task
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.sites import Site
@@ -38,10 +40,16 @@ class Rounds:
         self._blocked: set[str] = set()
         self.open: dict[str, Round] = {}
 
-    async def begin(self, names: Iterable[str], choose: Callable[[Site, SiteState], Mode | None]) -> None:
+    async def begin(
+        self,
+        names: Iterable[str],
+        choose: Callable[[Site, SiteState], Mode | None],
+        not_due: Callable[[Site, SiteState], dict[str, float]] | None = None,
+    ) -> None:
         """Begin a round of each site for which `choose` names a mode.
 
         `choose` is asked again if another process writes the site's state first, so it can make a round begin once.
+        `not_due` names lists that an ordinary round of a site with `every: auto` may skip.
         """
         backend, sites, now = self._backend, self._registry.sites, datetime.now(UTC)
         former: dict[str, SiteState] = {}
@@ -58,6 +66,13 @@ class Rounds:
 
         states = await backend.call_store(SITES.update, self._store, [(name, "") for name in names], change)
         begun = {name: Round(state.round, state.mode) for (name, _), state in states.items()}
+        skipped = {
+            name: not_due(sites[name], former[name]) if not_due and round.mode == "incremental" else {}
+            for name, round in begun.items()
+            if may_skip_lists(sites[name])
+        }
+        if skipped:  # If a crash comes first, the round reads every list.
+            await backend.call_store(skip_lists, self._store, begun, skipped)
         for name, round in begun.items():
             if former[name].round and (round.mode == "full" or former[name].digest != sites[name].digest):
                 await backend.call_store(self._store.make_due, name)
@@ -108,8 +123,21 @@ class Rounds:
         )
 
     async def _queue_lists(self, rounds: Mapping[str, Round], left_over: Iterable[Queue] = ()) -> None:
-        tasks = await self._backend.call_store(list_page.missing_tasks, self._store, self._registry.sites, rounds)
-        await self.queue(tasks, left_over)
+        await self.queue(await self._backend.call_store(self._missing_tasks, list_page, rounds), left_over)
+
+    def _missing_tasks(self, kind: TaskKind[Any], rounds: Mapping[str, Round]) -> list[Task]:
+        sites = self._registry.sites
+        tasks = kind.missing_tasks(self._store, sites, rounds)
+        if kind is not list_page:
+            return tasks
+        plans = round_plans(self._store, [name for name in rounds if may_skip_lists(sites[name])])
+        skipped = {
+            (name, f"list:{each}")
+            for name, plan in plans.items()
+            if plan.round == rounds[name].number
+            for each in plan.skipped
+        }
+        return [task for task in tasks if (task.site, task.id) not in skipped]
 
     async def queue(self, tasks: list[Task], left_over: Iterable[Queue] = ()) -> None:
         """Queues that are left over get the limits of the present definition."""
@@ -147,7 +175,7 @@ class Rounds:
         tasks: list[Task] = []
         complete = dict(idle)
         for kind in KINDS.values():
-            tasks += kind.missing_tasks(self._store, self._registry.sites, complete) if complete else []
+            tasks += self._missing_tasks(kind, complete) if complete else []
             for site in {task.site for task in tasks}:
                 complete.pop(site, None)
         closed, totals, now = list(complete), self._store.site_totals(), datetime.now(UTC)

@@ -13,6 +13,7 @@ from bloomcrawl.crawl.services.supervision import wait_at_most
 from bloomcrawl.crawl.state.progress import SITES, Mode, Round, SiteState, site_states
 from bloomcrawl.crawl.state.records import Name
 from bloomcrawl.monitor.health.survey import overrun_after
+from bloomcrawl.monitor.service.auto.planner import Planner
 from bloomcrawl.monitor.service.clock import SteadyClock
 from bloomcrawl.sites import Site
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 STATE_POLL_SECONDS = 2.0  # for what other processes and commands have changed
 BUSY_POLL_SECONDS = 0.25
 STARTS_AT_ONCE = 10
+AUTO_PEEK_PERIOD = timedelta(hours=1)
 MOST_EARLY_SHARE = 0.1  # the share of its period by which a start may come early
 
 
@@ -31,17 +33,17 @@ def next_start(name: str, every: timedelta, started: datetime) -> datetime:
     return due - timedelta(seconds=min((due.timestamp() - place) % period, MOST_EARLY_SHARE * period))
 
 
-def due_at(site: Site, state: SiteState) -> datetime | None:
-    """None while the site is paused or still in a round."""
+def due_at(site: Site, state: SiteState, wait: timedelta | None) -> datetime | None:
+    """None while the site is paused or still in a round. `wait` is the planner's, for a site with `every: auto`."""
     if state.paused or (state.started and not state.ended):
         return None
     if state.started is None or state.asked or state.digest != site.digest:
         return datetime.min.replace(tzinfo=UTC)
-    return next_start(site.name, site.every, state.started)
+    return state.started + wait if wait else next_start(site.name, site.every, state.started)
 
 
-def mode_due(site: Site, state: SiteState, now: datetime) -> Mode | None:
-    if (due := due_at(site, state)) is None or due > now:
+def mode_due(site: Site, state: SiteState, wait: timedelta | None, now: datetime) -> Mode | None:
+    if (due := due_at(site, state, wait)) is None or due > now:
         return None
     deep_every = site.spec.deep_every
     return "deep" if deep_every and state.deep_started and now - state.deep_started >= deep_every else "incremental"
@@ -52,6 +54,7 @@ class Schedule:
         self._pool = pool
         self._backend = pool.backend
         self._clock = SteadyClock()
+        self._planner = Planner(pool.backend.store)
         self._due: dict[str, datetime] = {}
         self._paused: set[str] = set()
         self._digests: dict[str, str] = {}
@@ -63,15 +66,19 @@ class Schedule:
         pool = self._pool
         while True:
             async with self.lock:
-                await self._step()
-            soonest = min(self._due.values(), default=None)
+                await self.step()
+            soonest = self.soonest()
             pause = STATE_POLL_SECONDS if soonest is None else (soonest - self._now()).total_seconds()
             longest = 2 * BUSY_POLL_SECONDS if pool.rounds.open else STATE_POLL_SECONDS
             pause = min(pause if pause > 0 else BUSY_POLL_SECONDS, longest)
             await wait_at_most(pause, pool.worker.went_idle)
             pool.worker.went_idle.clear()
 
-    async def _step(self) -> None:
+    def soonest(self) -> datetime | None:
+        """When the next round is due."""
+        return min(self._due.values(), default=None)
+
+    async def step(self) -> None:
         pool = self._pool
         self._due = {name: due for name, due in self._due.items() if name in pool.registry.sites}
         if time.monotonic() - self._last_read >= STATE_POLL_SECONDS:
@@ -87,11 +94,14 @@ class Schedule:
         backend, rounds = self._backend, self._pool.rounds
         states = await backend.call_store(site_states, backend.store, names)
         sites = self._pool.registry.sites
+        if unplanned := self._planner.unplanned(sites, states):
+            await backend.call_store(self._planner.plan, dict(sites), unplanned, self._now())
         adopted, overrun = {}, []
         for name in sites.keys() & names:
-            site, state = sites[name], self._on_own_clock(name, states.get(name) or SiteState())
+            site, stored = sites[name], states.get(name) or SiteState()
+            state = self._on_own_clock(name, stored)
             self._due.pop(name, None)
-            if due := due_at(site, state):
+            if due := due_at(site, state, self._planner.wait(name, stored)):
                 self._due[name] = due
             if state.paused:
                 rounds.open.pop(name, None)
@@ -100,7 +110,7 @@ class Schedule:
                 if self._digests.get(name) != site.digest or name in self._paused:
                     adopted[name] = round
                 rounds.open[name] = round
-                if _wants_peek(state, self._now()):
+                if _wants_peek(site, state, self._now()):
                     overrun.append(name)
             self._digests[name] = site.digest
         paused = {name for name, state in states.items() if state.paused}
@@ -116,16 +126,26 @@ class Schedule:
         names = sorted((name for name, due in self._due.items() if due <= now), key=self._due.__getitem__)
         if names := names[:STARTS_AT_ONCE]:
             await self._pool.registry.refresh()  # or an older definition here would look like an edit
-            await self._pool.rounds.begin(names, self._mode_due)
+            await self._pool.rounds.begin(names, self._mode_due, self._lists_not_due)
             for name in names:
                 del self._due[name]
 
     def _mode_due(self, site: Site, state: SiteState) -> Mode | None:
-        return mode_due(site, self._on_own_clock(site.name, state), self._now())
+        wait = self._planner.wait(site.name, state)
+        return mode_due(site, self._on_own_clock(site.name, state), wait, self._now())
+
+    def _lists_not_due(self, site: Site, state: SiteState) -> dict[str, float]:
+        """A round that was asked for, or follows an edit, reads every list."""
+        started = self._on_own_clock(site.name, state).started
+        if not started or state.asked or state.digest != site.digest or not self._planner.wait(site.name, state):
+            return {}
+        return self._planner.lists_not_due(site.name, self._now() - started)
 
     async def _peek(self, names: list[str]) -> None:
+        sites = dict(self._pool.registry.sites)
+
         def claim(name: Name, state: SiteState | None) -> SiteState | None:
-            is_due = state and _wants_peek(self._on_own_clock(name[0], state), self._now())
+            is_due = state and _wants_peek(sites[name[0]], self._on_own_clock(name[0], state), self._now())
             return replace(state, peeked=datetime.now(UTC)) if state and is_due else None
 
         claimed = await self._backend.call_store(
@@ -153,7 +173,8 @@ class Schedule:
             self._new_before[name] = new
 
 
-def _wants_peek(state: SiteState, now: datetime) -> bool:
+def _wants_peek(site: Site, state: SiteState, now: datetime) -> bool:
     """A backfill can take days, and new notices must not wait for it."""
     latest = max(filter(None, (state.started, state.peeked)), default=now)
-    return not state.blocked and now - latest >= overrun_after(state)
+    period = min(overrun_after(state), max(AUTO_PEEK_PERIOD, site.shortest_every))
+    return not state.blocked and now - latest >= period

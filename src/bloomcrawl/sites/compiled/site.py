@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property, wraps
 from hashlib import blake2b
 from pathlib import Path
@@ -71,7 +71,12 @@ class Site:
         passwords: dict[str, str] = {}
         self._data = document.data = lift_passwords(document.data, passwords)
         self.spec = spec = validate(document)
-        self.interval, self.concurrency, self.every = spec.interval, spec.concurrency, spec.every
+        self.interval, self.concurrency = spec.interval, spec.concurrency
+        self.is_auto = not isinstance(spec.every, timedelta)
+        # With `auto`, `every` is the upper bound.
+        self.shortest_every, self.every = (
+            (spec.every, spec.every) if isinstance(spec.every, timedelta) else spec.every.bounds
+        )
         self.timezone, self.has_detail, self.setup_count = spec.timezone, spec.detail is not None, len(spec.setup)
         self.quiet_pages, self.max_pages, self.window = spec.list.quiet_pages, spec.list.max_pages, spec.list.window
         self.follows_next, self.carries = spec.list.next is not None, bool(spec.list.carry)

@@ -4,10 +4,19 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from bloomcrawl.extract import browser_encoding
 from bloomcrawl.sites.config import units
@@ -203,6 +212,36 @@ def _duration(default: timedelta, description: str) -> Any:
     return Field(default_factory=lambda: default, description=description)
 
 
+class AutoEvery(Section):
+    """The bounds of `every: auto`."""
+
+    min: Duration | None = Field(None, description="The shortest time between two passes. The default is 5m.")
+    max: Duration | None = Field(None, description="The longest time between two passes. The default is 4h.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min and self.max and self.min > self.max:
+            raise ValueError("`min` must not be longer than `max`")
+        return self
+
+    @property
+    def bounds(self) -> tuple[timedelta, timedelta]:
+        """A default gives way to the other bound."""
+        longest = self.max or max(timedelta(hours=4), 4 * (self.min or timedelta(0)))
+        return self.min or min(timedelta(minutes=5), longest / 4), longest
+
+
+def _every(value: Any) -> timedelta | AutoEvery:
+    if isinstance(value, dict):
+        return AutoEvery.model_validate(value)
+    if str(value).strip().lower() == "auto":
+        return AutoEvery(min=None, max=None)
+    try:
+        return units.read_duration(value)
+    except ValueError as error:
+        raise ValueError(f"{error}, or write `auto` or bounds such as {{min: 10m, max: 2h}}") from None
+
+
 class SiteSpec(Section):
     """A bloomcrawl site file."""
 
@@ -225,7 +264,9 @@ class SiteSpec(Section):
         alias="rate", default_factory=lambda: 0.5, description="For each host: 2/s (the default), 30/m or unlimited."
     )
     concurrency: Count = Field(4, description="Requests in flight to one host, over all workers.")
-    every: Duration = _duration(timedelta(hours=1), "How often `run` starts a round. The default is 1h.")
+    every: Annotated[timedelta | AutoEvery, _read(_every, str | AutoEvery)] = _duration(
+        timedelta(hours=1), "How often `run` starts a round: a duration, auto, or auto's bounds. The default is 1h."
+    )
     deep_every: Annotated[timedelta | None, _read(_duration_or_off, str | Literal[False])] = _duration(
         timedelta(days=1), "How often a pass reads at least deep_pages, or false. The default is 1d."
     )

@@ -21,6 +21,7 @@ _SECTIONS: dict[str, type[spec.Section]] = {
     "render": spec.RenderSpec,
     "download": spec.Download,
     "proxy": spec.ProviderSpec,
+    "every": spec.AutoEvery,
 }
 _KEYS = {name: [info.alias or key for key, info in model.model_fields.items()] for name, model in _SECTIONS.items()}
 _NAMES_ELSEWHERE = {"params": "query", "data": "form", "charset": "encoding", "delay": "rate", "items": "rows"}

@@ -1,0 +1,1 @@
+"""How soon `every: auto` finds notices, on a simulated clock."""
