@@ -17,7 +17,6 @@ from bloomcrawl.search.contract import Candidate, IndexExtent, IndexFailed, Inde
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.search.expressions import COLUMNS, index_row, match_expression
 from bloomcrawl.search.indexed import INDEX_BATCH_NOTICES, fits_store, stale_rows
-from bloomcrawl.search.order import END as END
 from bloomcrawl.search.order import LAST_DAY_NUMBER, day_number, position_of
 from bloomcrawl.store import file_beside
 from bloomcrawl.store.contract import Entry, Key, Store
