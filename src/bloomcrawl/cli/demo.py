@@ -44,7 +44,7 @@ def _crawl_and_answer(running: "Demo") -> None:
     from bloomcrawl.cli.progress import progress, show_summary
     from bloomcrawl.cli.stopping import run_until_stopped
     from bloomcrawl.crawl.runtime.once import crawl_once
-    from bloomcrawl.demo.hospital import publish_hospital_notices, revise_tender
+    from bloomcrawl.demo.hospital import publish_follow_ups, publish_tenders
     from bloomcrawl.demo.setup import FIRST_NOTICES, LATER_NOTICES
     from bloomcrawl.sites import load_sites
 
@@ -63,11 +63,12 @@ def _crawl_and_answer(running: "Demo") -> None:
     crawl("2. Nothing has changed, so the second reads two list pages a site.")
     running.publish(LATER_NOTICES)
     crawl(f"3. Each site publishes {LATER_NOTICES} more, and only those are fetched.")
-    tender = publish_hospital_notices(*running.portals)
-    crawl("4. A hospital's tender appears on two sites, with a correction and one lot's award. Others nearly match.")
-    revise_tender(running.portals[0], tender)
-    running.ask_for_refetch(running.portals[0], tender.day)
-    crawl("5. The hospital edits that tender. A refetch of its day finds the edit, and keeps both versions.")
+    city, province, other = running.portals
+    tender = publish_tenders(city, other)
+    crawl("4. Hospitals publish tenders.")
+    publish_follow_ups(city, province, other, tender)
+    running.ask_for_refetch(city, tender.day)
+    crawl("5. One gets a copy on another site, a correction and one lot's award. A refetch finds that it was edited.")
     _answer(running)
     say(f"\nThe site files are in {running.sites}. See the notices with:\n  bloomcrawl export --store {running.store}")
 

@@ -29,28 +29,26 @@ _LOTS = "本项目分为两个标项。标项1：机房设备；标项2：电子
 _WARRANTY = "免费维护期不少于{}年，自验收合格之日起计算。"
 
 
-def publish_hospital_notices(city: Portal, province: Portal, other: Portal) -> Posting:
-    """One project of two lots, of which the second is still open; and others that fail one condition each.
-
-    Returns its tender, as `city` has it.
-    """
-    lines = (_LOTS, _WARRANTY.format(3), *_terms(_ANSWER))
-    tender, _ = (
-        portal.edit(_publish(portal, _ANSWER, "招标公告", _ANSWER.age, *lines), table=_goods(servers=6))
-        for portal in (city, province)
-    )
-    _publish(city, _ANSWER, "更正公告", 2, f"标项2的技术要求有调整，投标截止时间延期至{_in_days(28)}。")
-    _publish(province, _ANSWER, "（标项1）中标公告", 0, "中标供应商：东屿云帆科技有限公司", "中标金额：118.6万元")
+def publish_tenders(city: Portal, other: Portal) -> Posting:
+    """The tender that answers the question, which is returned; and others that fail a condition."""
     for purchase in _NEAR_MISSES:
         _publish(other, purchase, "招标公告", purchase.age, *_terms(purchase))
-    _publish(other, _AWARDED, "中标公告", 1, "中标供应商：望湖数联软件有限公司", "中标金额：198万元")
-    return tender
+    return _publish_answer(city)
 
 
-def revise_tender(city: Portal, tender: Posting) -> None:
-    """At the same address and with no correction, so only fetching it again can show it."""
+def publish_follow_ups(city: Portal, province: Portal, other: Portal, tender: Posting) -> None:
+    """A copy, an edit, a correction and the first lot's award. The second lot stays open."""
+    _publish_answer(province)
     paragraphs = tuple(line.replace(_WARRANTY.format(3), _WARRANTY.format(5)) for line in tender.paragraphs)
     city.edit(tender, paragraphs=paragraphs, table=_goods(servers=8))
+    _publish(city, _ANSWER, "更正公告", 2, f"标项2的技术要求有调整，投标截止时间延期至{_in_days(28)}。")
+    _publish(province, _ANSWER, "（标项1）中标公告", 0, "中标供应商：东屿云帆科技有限公司", "中标金额：118.6万元")
+    _publish(other, _AWARDED, "中标公告", 1, "中标供应商：望湖数联软件有限公司", "中标金额：198万元")
+
+
+def _publish_answer(portal: Portal) -> Posting:
+    tender = _publish(portal, _ANSWER, "招标公告", _ANSWER.age, _LOTS, _WARRANTY.format(3), *_terms(_ANSWER))
+    return portal.edit(tender, table=_goods(servers=6))
 
 
 def _goods(servers: int) -> tuple[tuple[str, ...], ...]:

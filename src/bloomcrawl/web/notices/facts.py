@@ -6,10 +6,13 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 
 from bloomcrawl.alerts.fact_text import amount_text, deadline_text, minute_text
-from bloomcrawl.notice import Notice, Tender, TenderKind
+from bloomcrawl.logins import without_passwords
+from bloomcrawl.notice import Attachment, Notice, Tender, TenderKind
 from bloomcrawl.web.language import Translator
+from bloomcrawl.web.scraped import beginning
 
 CLOSING_SOON = timedelta(days=3)
+LONGEST_WINNERS = 60  # characters, where a notice gets one line
 KIND_NAMES: dict[TenderKind, str] = {
     "plan": "Plan",
     "tender": "Call for bids",
@@ -57,6 +60,10 @@ class ShownFacts:
     @property
     def winner_label(self) -> str:
         return self._("First candidate") if self.tender.kind == "candidates" else self._("Winner")
+
+    @property
+    def outcome(self) -> str:
+        return " · ".join(filter(None, [beginning(self.winners, LONGEST_WINNERS), self.award_amount]))
 
     @property
     def deadline(self) -> str:
@@ -112,7 +119,12 @@ def field_texts(notice: Notice) -> dict[str, str]:
     return {name: _field_text(value) for name, value in values.items() if value not in (None, "", [])}
 
 
+def file_name(file: Attachment) -> str:
+    """A link with no label is named by its URL."""
+    return without_passwords(file.name)
+
+
 def _field_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(_field_text, value))
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return without_passwords(value) if isinstance(value, str) else msgspec.json.encode(value).decode()

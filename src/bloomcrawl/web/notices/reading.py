@@ -12,7 +12,7 @@ from bloomcrawl.store.contract import Entry, Selection
 from bloomcrawl.web.data import DashboardData
 from bloomcrawl.web.guard import ErrorPage
 from bloomcrawl.web.language import language_of
-from bloomcrawl.web.notices.facts import ShownFacts, field_texts
+from bloomcrawl.web.notices.facts import ShownFacts, field_texts, file_name
 from bloomcrawl.web.notices.parameters import search_query
 from bloomcrawl.web.notices.revisions import compare_versions
 from bloomcrawl.web.notices.sources import SavedFile, fetched_page, saved_files
@@ -53,6 +53,7 @@ class ReadingPage:
             notice=notice,
             facts=ShownFacts(notice, _),
             fields=field_texts(notice),
+            file_name=file_name,
             body=body,
             words=search_query(request, "version").marked_words,
             versions=found,
@@ -67,7 +68,7 @@ class ReadingPage:
         notice, number = self._entry(request).notice, int(request.match_info["number"])
         saved = saved_files(self._data.pool.registry.sites.get(notice.site), notice)
         if 0 < number <= len(notice.attachments) and (attachment := notice.attachments[number - 1]).url in saved:
-            return attachment.name, saved[attachment.url]
+            return file_name(attachment), saved[attachment.url]
         raise ErrorPage(HTTPStatus.NOT_FOUND, "This file is not in the download folder of this machine.")
 
     def _entry(self, request: web.Request) -> Entry:

@@ -15,7 +15,7 @@ from bloomcrawl.search.order import END
 from bloomcrawl.search.query import MatchCount, count_matches, read_position, search
 from bloomcrawl.web.data import DashboardData
 from bloomcrawl.web.language import Translator, language_of
-from bloomcrawl.web.notices.facts import KIND_NAMES, ShownFacts, field_texts
+from bloomcrawl.web.notices.facts import KIND_NAMES, ShownFacts, field_texts, file_name
 from bloomcrawl.web.notices.parameters import in_language_of, known_sites, search_query
 from bloomcrawl.web.pages import Pages, address, query_of
 from bloomcrawl.web.scraped import excerpt
@@ -93,7 +93,7 @@ def _active_filters(given: MultiDict[str], wanted: Query, _: Translator) -> Iter
 def _excerpts(notice: Notice, words: list[str]) -> list[tuple[str, str]]:
     """Where the words stand that the title does not show, each passage with the name of its field or file."""
     unseen = [word for word in words if not word_spans(notice.title or "", [word])]
-    files = [(file.name, file.text) for file in notice.attachments if file.text]
+    files = [(file_name(file), file.text) for file in notice.attachments if file.text]
     found: list[tuple[str, str]] = []
     for label, text in [("", notice.body or ""), *field_texts(notice).items(), *files]:
         if unseen and len(found) < MOST_EXCERPTS and (passage := excerpt(text, unseen)):

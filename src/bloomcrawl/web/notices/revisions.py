@@ -7,7 +7,7 @@ from bloomcrawl.notice import Notice
 from bloomcrawl.search.marking import Span
 from bloomcrawl.web.language import Translator
 from bloomcrawl.web.notices.changes import Piece, changes_between, passages
-from bloomcrawl.web.notices.facts import ShownFacts, field_texts
+from bloomcrawl.web.notices.facts import ShownFacts, field_texts, file_name
 from bloomcrawl.web.scraped import ScrapedBody
 
 SHOWN_PASSAGES = 30
@@ -49,4 +49,4 @@ def _changed_values(old: dict[str, str], new: dict[str, str], is_prose: bool = F
 def _only(notice: Notice, other: Notice) -> list[str]:
     """The names of the attachments that the other lacks."""
     others = {(file.name, file.url) for file in other.attachments}
-    return [file.name for file in notice.attachments if (file.name, file.url) not in others]
+    return [file_name(file) for file in notice.attachments if (file.name, file.url) not in others]
