@@ -24,6 +24,10 @@ _MAX_REDIRECTS = 20
 _MAX_VISITS = 3  # Sites redirect to the same URL once or twice to set and check a cookie.
 
 
+class AllowedRequest(Request, frozen=True):
+    """robots.txt has allowed this URL within a day, so it is not downloaded for this request alone."""
+
+
 class SiteClient:
     def __init__(
         self, access: Access, http: HttpClient, robots: RobotsCache, redact: Callable[[str], str] = str
@@ -67,7 +71,8 @@ class SiteClient:
             is_own = route.host in access.own_hosts
             try:
                 crawl_delay = None
-                if obey_robots and access.robots:
+                is_allowed = isinstance(request, AllowedRequest) and not visited and not self._robots.get(route)
+                if obey_robots and access.robots and not is_allowed:
                     rules = self._robots.get(route) or await self._robots.load(
                         route, limiter, partial(self._download_robots, route, request)
                     )

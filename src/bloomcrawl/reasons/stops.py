@@ -12,6 +12,8 @@ class Stop(StrEnum):
     TOTAL = "the total"
     CAP = "the cap"
     QUIET_PAGES = "quiet pages"
+    UNCHANGED = "an unchanged first page"
+    NOT_MODIFIED = "a 304"  # for each page that the pass asked for
     KNOWN_ROWS = "known rows at max_pages"
     END_CONDITION = "the end condition"
     ONLY_PAGE = "the only page"

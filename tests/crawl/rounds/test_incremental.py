@@ -19,7 +19,7 @@ def test_everything_then_nothing_then_a_burst(any_project, make_portal, assert_s
 
     portal.clear_log()
     assert any_project.crawl().complete
-    assert (len(portal.visits("list")), fetched(portal)) == (2, [])
+    assert (len(portal.visits("list")), fetched(portal)) == (1 if shape in (JsonPost, TokenAndCookie) else 2, [])
 
     burst = portal.publish(64)
     assert any_project.problems() == ""

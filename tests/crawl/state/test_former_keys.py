@@ -38,7 +38,7 @@ def test_changing_the_id(any_project, make_portal, ids):
     assert len(portal.visits("detail")) == len(portal.listed)
     portal.clear_log()
     assert any_project.problems() == ""
-    assert len(portal.visits("list")) == 2
+    assert len(portal.visits("list")) == 1
 
 
 def test_renaming_a_site_with_ids(project, make_portal):

@@ -3,10 +3,9 @@
 import re
 from urllib.parse import urlsplit
 
-from msgspec import Struct
-
 from bloomcrawl.crawl.pages.page import Page, block_page_error
 from bloomcrawl.crawl.pagination.pager_state import SIGNIFICANT_ROWS
+from bloomcrawl.crawl.state.list_profile import PageAppearance
 from bloomcrawl.infer.blocking.block_page import find_block_page
 from bloomcrawl.reasons import Code, Reason
 
@@ -19,14 +18,6 @@ _NOTHING = re.compile(
     r"|no (?:more )?(?:results|records|notices|items|data)",
     re.IGNORECASE,
 )
-
-
-class PageAppearance(Struct, frozen=True, array_like=True):
-    """What page 1 looked like."""
-
-    title: str
-    has_login_box: bool
-    bare_size: int | None  # a page that lacks only the rows is smaller than this
 
 
 def appearance_of(page: Page, rows: int) -> PageAppearance:

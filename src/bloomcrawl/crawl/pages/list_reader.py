@@ -7,11 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages import empty_page, reply_form
-from bloomcrawl.crawl.pages.empty_page import PageAppearance
 from bloomcrawl.crawl.pages.page import GONE, Page, PageError, status_error
 from bloomcrawl.crawl.pagination.pager_state import PageSummary
 from bloomcrawl.crawl.pagination.recent_keys import hash_of
-from bloomcrawl.crawl.state.list_profile import ListProfile, Status
+from bloomcrawl.crawl.state.list_profile import ListProfile, PageAppearance, Status
 from bloomcrawl.extract import UnreadablePage
 from bloomcrawl.extract.urls import canonical, host_of, notice_key
 from bloomcrawl.infer.blocking.block_page import find_block_page
@@ -60,6 +59,7 @@ def read_list_page(
         substitute=substitute,
         is_error_page=is_error_page,
         was_redirected=page.reply.is_redirected,
+        is_cached=page.reply.headers.get("age", "0") != "0",
         days=[min((row.published or "")[:10], today) for row in listed.rows],
         titles_hash=hash_of(repr(titles).encode()) if len(set(titles)) > 1 else 0,
         nameless=listed.nameless,

@@ -13,6 +13,7 @@ from bloomcrawl.sites.config.tokens import SessionTokens
 from bloomcrawl.wire import Reply
 
 GONE = (404, 410)
+NOT_MODIFIED = 304
 
 
 class Page(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.hook_thread import run_site_code
-from bloomcrawl.crawl.pages.page import BackoffAsked, Page, PageError, status_error
+from bloomcrawl.crawl.pages.page import NOT_MODIFIED, BackoffAsked, Page, PageError, status_error
 from bloomcrawl.extract import Source
 from bloomcrawl.extract.urls import host_of
 from bloomcrawl.fetch import (
@@ -80,6 +80,8 @@ class SiteSession:
                 await self._get_cookies(scope, setup, limiter)
                 request = await run_site_code(site, build, self._filled(scope, setup))
             page = await self.send(request, limiter)
+            if page.reply.status == NOT_MODIFIED:  # It has no body for conditions to look at.
+                return page
             if not await run_site_code(site, self._has_expired, page):
                 return await self._check_block(page)
             if self._setup is setup:  # else another request has already noticed

@@ -64,10 +64,24 @@ def after_quiet_pages(state: PagerState, rules: PagingRules) -> Decision:
     if state.page < (rules.deep_pages if are_all_pinned else rules.least_pages):
         return None
     if not (lacking := totals.unaccounted(state, rules)):
-        return End(Stop.QUIET_PAGES, whole=False)
+        return None if _may_hide_rows(state, rules) else End(Stop.QUIET_PAGES, whole=False)
     if state.page < SEARCH_PAGES:
         return None
     return Incomplete(Reason(Code.TOTAL_GREW, rows=lacking, pages=state.page), stop=Stop.TOTAL_GREW)
+
+
+def _may_hide_rows(state: PagerState, rules: PagingRules) -> bool:
+    """Whether a row that came in unseen during short passes may have been pushed further down, or stand for another."""
+    if not rules.follows_short_pass:
+        return False
+    if state.has_risen_row and state.quiet == rules.quiet_pages:
+        return True
+    # If such a row took a withdrawn one's place, it explains none of the total's growth.
+    return (
+        state.page < SEARCH_PAGES
+        and state.back_dated > 0
+        and totals.growth(state, rules) > (state.new_rows - state.back_dated)
+    )
 
 
 def end_or_check(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bloomcrawl.crawl.pagination import endings, totals
+from bloomcrawl.crawl.pagination import endings, totals, unchanged
 from bloomcrawl.crawl.pagination.endings import REPEATS_THAT_END, Decision, End, Incomplete
 from bloomcrawl.crawl.pagination.pager_state import PagerState, PageSummary, PagingRules
 from bloomcrawl.crawl.pagination.recent_keys import pack, unpack
@@ -17,7 +17,10 @@ def next_page(state: PagerState, summary: PageSummary, rules: PagingRules) -> De
     if state.ignores_totals or totals.are_wrong(state, summary):
         state.ignores_totals, state.total_rows, state.least_total_rows, state.least_total_pages = True, None, None, None
         summary = replace(summary, total_rows=None, total_pages=None)
+    is_first = not state.pages
     decision = _decide(state, summary, rules)
+    if decision is None and is_first and rules.unchanged_first_page and unchanged.is_proved(state, summary, rules):
+        return End(Stop.UNCHANGED, whole=False)
     if isinstance(decision, End) and decision.whole and not state.skipped:
         return endings.against_evidence(state, rules, decision) or decision
     return decision

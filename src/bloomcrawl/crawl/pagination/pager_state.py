@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from bloomcrawl.crawl.pagination.recent_keys import RecentKeys, hash_of, key_hash, pack, unpack
-from bloomcrawl.crawl.pagination.stop_rule import quiet_streak
+from bloomcrawl.crawl.pagination.stop_rule import QUIET_PAGES, quiet_streak
 from bloomcrawl.reasons import Reason, Stop
 
 SIGNIFICANT_ROWS = 5  # fewer may be alike, or all be replaced, by chance
@@ -39,6 +39,8 @@ class PagingRules:
     former_total_pages: int | None = None
     former_top: bytes = b""
     newest_day: str = ""
+    unchanged_first_page: int = 0  # the fingerprint of a page 1 that proves the list to be unchanged
+    follows_short_pass: bool = False  # so a row may have come in on page 2 unseen, while another was withdrawn
 
     @property
     def is_paged(self) -> bool:
@@ -64,6 +66,7 @@ class PageSummary:
     not_found: bool = False
     is_error_page: bool = False  # that came with status 200
     was_redirected: bool = False
+    is_cached: bool = False  # a cache says that it has held this copy for a while
     substitute: Reason | None = None  # what a page with no rows seems to be, if not the list's own
     next: str | None = None
     guessed_next: str | None = None  # by inference, where `next` finds nothing
@@ -131,6 +134,9 @@ class PagerState(Struct, omit_defaults=True, rename=_STORED_NAMES):
     met_old_rows: bool = False
     met_new_rows: bool = False
     new_rows: int = 0
+    back_dated: int = 0  # new rows after page 1 and below old ones, within two pages of those
+    has_risen_row: bool = False  # page 1 has an old row that it did not have before
+    top_day: str = ""  # the newest on page 1
     newest_day: str = ""
     last_day: str = ""
     middle_day: str = ""  # of the latest page
@@ -188,15 +194,16 @@ class PagerState(Struct, omit_defaults=True, rename=_STORED_NAMES):
             if fresh or not self.repeats:  # otherwise the pager has come round to the start
                 self.recurred += len(seen.intersection(hashes) - self._may_be_pinned(hashes))
         if self.page == 1:
-            self.top = pack(hashes)
+            self.top, self.top_day = pack(hashes), max(summary.days, default="")
         if fresh and self.page > self.stepped_back_from:
             self._note_size(summary, hashes, rules)
             self._note_order(summary)
             self.fresh_pages += 1
         if fresh:
             self.recent.add_rows(self.page, fresh)
-            self.distinct += len(fresh)
             old = {key_hash(key) for key, is_old in zip(summary.keys, summary.old, strict=False) if is_old}
+            self._note_places(fresh, old, rules)
+            self.distinct += len(fresh)
             self.new_rows += len(set(fresh) - old)
             self.newest_day = max(self.newest_day, *summary.days, "")
             self.repeats = 0
@@ -209,6 +216,13 @@ class PagerState(Struct, omit_defaults=True, rename=_STORED_NAMES):
         self.met_old_rows |= summary.last_is_old
         self.met_new_rows |= not summary.all_old
         self.empty_page, self.has_hole = 0, False
+
+    def _note_places(self, fresh: list[int], old: set[int], rules: PagingRules) -> None:
+        if self.page == 1:
+            self.has_risen_row = rules.follows_short_pass and not old <= unpack(rules.former_top)
+        elif (old or self.met_old_rows) and self.distinct - self.new_rows <= QUIET_PAGES * self.first_size:
+            below_old = fresh if self.met_old_rows else dropwhile(lambda row_hash: row_hash not in old, fresh)
+            self.back_dated += len(set(below_old) - old)
 
     def _may_be_pinned(self, hashes: list[int]) -> set[int]:
         """Page 1's rows. Its last is pinned only if it ends this page too; otherwise a row has moved up past it."""

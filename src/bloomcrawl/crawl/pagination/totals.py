@@ -51,13 +51,16 @@ def are_wrong(state: PagerState, summary: PageSummary) -> bool:
 
 def unaccounted(state: PagerState, rules: PagingRules) -> int:
     """How many more new rows the growth of the total calls for."""
+    return max(0, growth(state, rules) - state.new_rows)
+
+
+def growth(state: PagerState, rules: PagingRules) -> int:
+    """By how many rows, at least, the total has grown since the latest pass with no gap."""
     if rules.former_total_rows is not None and state.first_total_rows and not state.ignores_totals:
-        growth = state.first_total_rows - rules.former_total_rows
-    elif rules.former_total_pages is not None and state.least_total_pages is not None:
-        growth = (state.least_total_pages - rules.former_total_pages - 1) * state.page_size + 1
-    else:
-        return 0
-    return max(0, growth - state.new_rows)
+        return state.first_total_rows - rules.former_total_rows
+    if rules.former_total_pages is not None and state.least_total_pages is not None:
+        return (state.least_total_pages - rules.former_total_pages - 1) * state.page_size + 1
+    return 0
 
 
 def has_all_rows(state: PagerState) -> bool:

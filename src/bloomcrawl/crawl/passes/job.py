@@ -6,11 +6,11 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.pages.empty_page import PageAppearance
 from bloomcrawl.crawl.pagination.pager_state import PagerState
+from bloomcrawl.crawl.pagination.unchanged import FirstPage, TotalTrust
 from bloomcrawl.crawl.pagination.windows import WHOLE_DAY, Hours, Span
 from bloomcrawl.crawl.state.jobs import Job
-from bloomcrawl.crawl.state.list_profile import ListProfile, RecentRow
+from bloomcrawl.crawl.state.list_profile import ListProfile, PageAppearance, RecentRow
 from bloomcrawl.crawl.state.progress import PassReport
 from bloomcrawl.sites import Scope
 from bloomcrawl.store.contract import Key, Known
@@ -54,6 +54,14 @@ class ListJob(Job, kw_only=True, tag="list/1", rename=_STORED_NAMES):
     profile: ListProfile = msgspec.field(default_factory=ListProfile)
     fields_digest: str = ""
     updates_stored_rows: bool = False  # `fields` has changed, so stored rows get the values that they lack
+
+    # Short passes
+    may_be_short: bool = False
+    is_short: bool = False  # it took the site's word for a page that it did not read
+    not_modified: int = 0  # pages that were answered with 304
+    lists_foreign_details: bool = False  # that a site no longer in force left missing, and only this list can queue
+    first_pages: dict[str, FirstPage] = msgspec.field(default_factory=dict)
+    total_trust: TotalTrust | None = None
 
     # Identity
     first_rows: list[RecentRow] = msgspec.field(default_factory=list)

@@ -4,8 +4,9 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.pagination import totals, windows
+from bloomcrawl.crawl.pagination import totals, unchanged, windows
 from bloomcrawl.crawl.pagination.pager_state import SIGNIFICANT_ROWS, PagerState
+from bloomcrawl.crawl.passes import shortcuts
 from bloomcrawl.crawl.passes.gaps import MOST_UNCONFIRMED
 from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.state.list_profile import RECENT_ROWS
@@ -39,6 +40,7 @@ def start_pass(site: Site, name: str, progress: ListProgress, round: int, mode: 
         updates_stored_rows=updates_stored_rows,
     )
     job.backfill = job.report.mode == "full" and not progress.has_read_rows
+    job.may_be_short = shortcuts.are_allowed(job, now)
     if window := site.window:
         job.today = now.astimezone(site.timezone).date()
         job.first_day = first_day = min(window.first_day(job.today), job.today)
@@ -65,7 +67,7 @@ def record_pass(job: ListJob, progress: ListProgress, now: datetime) -> ListProg
     progress.passes = [report, *earlier][:KEPT_PASSES]
     progress.round = job.round
     progress.has_read_rows |= report.rows > 0
-    if report.rows >= SIGNIFICANT_ROWS:
+    if report.rows >= SIGNIFICANT_ROWS and not job.is_short:
         usual = {name for name, rows in report.filled.items() if rows >= 0.9 * report.rows}
         progress.usual_fields = sorted(usual.union(report.lost_fields))
     progress.read_through, progress.missing_spans = job.today, sorted(set(job.missing_spans))
@@ -73,7 +75,9 @@ def record_pass(job: ListJob, progress: ListProgress, now: datetime) -> ListProg
         progress.full_round = job.round
     progress.full_size = job.full_size
     progress.read_from = job.first_day
-    progress.profile = replace(job.profile, recent_rows=record_rows(job, progress).profile.recent_rows)
+    progress.profile = replace(job.profile, recent_rows=record_rows(job, progress).profile.recent_rows, checked=None)
+    if job.unaccounted:
+        progress.profile.total_trust = job.total_trust = unchanged.MISLEADING
     if report.whole and job.pager.trend and not job.spans:
         progress.oldest_first = job.pager.trend > 0 or _is_unordered(job.pager)
     # A link to an empty page ends a list, but the page may only have been down, so it takes two passes to accept it.
@@ -105,6 +109,7 @@ def _record_coverage(job: ListJob, progress: ListProgress, now: datetime) -> Non
     if progress.watermark is not None and (job.is_cut_off or report.lost_fields):
         return
     progress.watermark = max(progress.watermark or 0, job.latest_listed)
+    shortcuts.record(job, profile)
     if job.spans:
         profile.newest_day = job.newest_day
         return

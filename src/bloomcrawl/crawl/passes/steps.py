@@ -4,6 +4,7 @@ from bloomcrawl.crawl.pagination import windows
 from bloomcrawl.crawl.pagination.endings import End, Incomplete
 from bloomcrawl.crawl.pagination.pager_state import SIGNIFICANT_ROWS, PagerState, PagingRules
 from bloomcrawl.crawl.pagination.totals import are_stated, has_all_rows, is_capped
+from bloomcrawl.crawl.passes import shortcuts
 from bloomcrawl.crawl.passes.gaps import note_gap, note_lasting_gap
 from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.state.progress import FailureKind
@@ -39,6 +40,8 @@ def rules_for(site: Site, job: ListJob) -> PagingRules:
         former_total_pages=profile.total_pages if trusts_growth else None,
         former_top=profile.top if is_whole_list else b"",
         newest_day=profile.newest_day if is_whole_list else "",
+        unchanged_first_page=shortcuts.unchanged_first_page(site, job),
+        follows_short_pass=is_whole_list and profile.short_passes > 0 and not profile.total_trust.doubts,
     )
 
 
@@ -63,7 +66,9 @@ def after_end(site: Site, job: ListJob, rules: PagingRules, end: End) -> bool:
     elif job.spans and state.recurred and state.met_new_rows:
         # A row has come in above those read, and later passes do not go back this far.
         job.missing_spans.append(job.spans[0])
-    job.report.stop, job.report.whole = end.stop, end.whole
+    shortcuts.note_end(job, end)
+    job.report.stop = Stop.NOT_MODIFIED if job.not_modified == job.report.pages else end.stop
+    job.report.whole = end.whole
     job.has_dead_link = rules.follows_next and not end.is_sure and state.empty_page > 0
     is_all_new = job.report.mode in ("incremental", "deep") and job.report.new == state.distinct
     may_be_cut_off = not rules.is_paged or not (

@@ -1,6 +1,11 @@
 """What a list's own pages have shown. Later pages are judged by it."""
 
+from datetime import datetime
+
 from msgspec import Struct
+
+from bloomcrawl.crawl.pagination.pager_state import PageSummary
+from bloomcrawl.crawl.pagination.unchanged import FirstPage, TotalTrust
 
 RECENT_ROWS = 60
 
@@ -13,6 +18,44 @@ class RecentRow(Struct, frozen=True, array_like=True):
     heading: int  # a hash of its title and day
     address: int  # a hash of its `id`, its URL and the names of its fields
     key: bytes  # under which it is stored
+
+
+class PageAppearance(Struct, frozen=True, array_like=True):
+    """What page 1 looked like."""
+
+    title: str
+    has_login_box: bool
+    bare_size: int | None  # a page that lacks only the rows is smaller than this
+
+
+class Validators(Struct, frozen=True, array_like=True):
+    """A reply's ETag and Last-Modified, or "" for one that it lacks."""
+
+    etag: str
+    modified: str
+
+
+class PageReading(Struct, frozen=True, array_like=True):
+    """What a pass takes from a page. It stands in for the page after a 304."""
+
+    summary: PageSummary
+    first_page: PageAppearance | None
+    filled: dict[str, int]
+    unread_dates: int
+    listed: int  # the store's clock, at or before which all its rows were stored
+
+
+class PageVersion(Struct, omit_defaults=True, kw_only=True):
+    """One of the list's first pages, as it was last read."""
+
+    request: int  # hashes of the request, and of the URL that answered
+    url: int
+    validators: Validators
+    is_settled: bool  # a later change would get other validators
+    rows: int  # a hash of its keys
+    doubts: int  # how often the validators must still change with the rows before they are trusted
+    contents: list[tuple[int, int]] = []  # hashes of recent validators, and of what the page showed with them
+    reading: PageReading | None = None  # only if the validators are trusted
 
 
 class ListProfile(Struct, omit_defaults=True):
@@ -30,6 +73,15 @@ class ListProfile(Struct, omit_defaults=True):
     total_pages: int | None = None
     hidden_rows: int = 0  # that the total counts and the list does not show
     failed_searches: int = 0  # for rows that the total's growth called for
+
+    # Short passes
+    first_pages: dict[str, FirstPage] = {}  # by window, as of the latest pass with no gap
+    total_trust: TotalTrust = TotalTrust()
+    versions: dict[int, PageVersion] = {}  # by the page's number
+    checked: datetime | None = None  # when the latest pass that was not short began; None if the next may not be
+    checked_digest: str = ""  # of the site definition then
+    short_passes: int = 0  # since then
+    allowed: list[tuple[int, datetime]] = []  # hashes of the first requests, and when robots.txt allowed them
 
     # Identity
     recent_rows: list[RecentRow] = []

@@ -57,6 +57,12 @@ class PassReport(Struct, omit_defaults=True):
     whole: bool = False  # it reached the end of the list
     gaps: list[Gap] = []
 
+    def add_page(self, rows: int, total_rows: int | None, filled: dict[str, int], unread_dates: int) -> None:
+        self.rows += rows
+        self.total_rows = total_rows
+        self.unread_dates += unread_dates
+        self.filled = self.filled | {name: self.filled.get(name, 0) + count for name, count in filled.items()}
+
 
 class ListProgress(Struct, omit_defaults=True, rename={"unconfirmed_ends": "doubts", "missing_spans": "owed_spans"}):
     digest: str = ""

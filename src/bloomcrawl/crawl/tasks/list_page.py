@@ -24,6 +24,7 @@ from bloomcrawl.crawl.state.jobs import BACKFILL_LIST_PRIORITY, LAST_PRIORITY, L
 from bloomcrawl.crawl.state.progress import LIST_REPLIES, LISTS, ListProgress, Round
 from bloomcrawl.crawl.state.retries import retry_delay
 from bloomcrawl.crawl.tasks.context import TaskContext
+from bloomcrawl.crawl.tasks.list_requests import ListPageRequest
 from bloomcrawl.crawl.tasks.list_rows import store_rows
 from bloomcrawl.frontier.contract import Task
 from bloomcrawl.reasons import Code, Reason, Stop
@@ -56,6 +57,7 @@ async def run(context: TaskContext, job: ListJob) -> None:
         return context.done()  # The round starts it anew, under the present definition.
     if _backlog(context) >= PAUSING_BACKLOG and job.report.mode != "peek":
         return context.postpone(job, 1, LAST_PRIORITY)
+    job.may_be_short &= job.digest == site.digest
     job.digest = site.digest
     if job.read_at < max(_STARTED, time.time() - LONG_WAIT_SECONDS):
         pager.resume(job.pager, steps.rules_for(site, job))
@@ -77,7 +79,13 @@ def missing_tasks(store: Store, sites: Mapping[str, Site], rounds: Mapping[str, 
     """A first task for each list that has no ended pass in its site's round."""
     rekeyed = former_keys.prepare(store, [sites[name] for name in rounds], sites)
     progress_of, now, tasks = LISTS.read(store, rounds), datetime.now(UTC), []
+    all_totals = store.site_totals()
     for site, round in ((sites[name], round) for name, round in rounds.items()):
+        # A detail that is due takes its row from the list, since the row's link may have changed.
+        counts = all_totals.get(site.name)
+        is_owed = (
+            counts and (counts.pending or counts.failed) and store.missing_details(site.name, round.number, limit=1)
+        )
         for name in site.lists:
             progress = progress_of.get((site.name, name)) or ListProgress()
             if round.mode == "peek":
@@ -85,7 +93,8 @@ def missing_tasks(store: Store, sites: Mapping[str, Site], rounds: Mapping[str, 
             read_in = progress.full_round if round.mode == "full" else progress.round
             if read_in < round.number or progress.digest != site.list_digest:
                 job = start_pass(site, name, progress, max(round.number, progress.round), round.mode, now)
-                tasks.append(build(site, replace(job, has_former_keys=site.name in rekeyed)))
+                job.has_former_keys, job.may_be_short = site.name in rekeyed, job.may_be_short and not is_owed
+                tasks.append(build(site, job))
     return tasks
 
 
@@ -153,10 +162,15 @@ async def _read_page(context: TaskContext, job: ListJob) -> bool:
 
 async def _fetch_and_store(context: TaskContext, job: ListJob, scope: Scope) -> tuple[Page | None, PageSummary]:
     site, session = context.site, context.session
-    page = await _get(context, scope)
+    request = ListPageRequest(context, job)
+    page = await request.send()
     context.counts.pages += 1
     job.report.pages += 1
     job.read_by, job.has_cookies, job.read_at = context.backend.worker_id, session.http.has_cookies, time.time()
+    if isinstance(page, PageSummary):
+        job.newest_day = max(job.newest_day, *page.days)
+        session.opened[job.list_name] = job.report.started
+        return None, page
     reply = await run_site_code(site, read_list_page, site, scope, page, job.first_page, job.profile, datetime.now(UTC))
     evidence.check_form(job, reply, page)
     summary = reply.summary
@@ -169,15 +183,12 @@ async def _fetch_and_store(context: TaskContext, job: ListJob, scope: Scope) -> 
             job.first_page = empty_page.appearance_of(page, len(listed.rows))
             session.opened[job.list_name] = job.report.started
             await _note_lost_fields(context, job, listed, page)
+        await request.note_version(page, listed, summary)
     had_gaps = bool(job.report.gaps)
     evidence.check_rows(job, reply, summary, steps.rules_for(site, job))
     if job.report.gaps and not had_gaps:
         await context.keep_reply(LIST_REPLIES, job.list_name, PageError(job.report.gaps[0].cause, page=page))
     return page, summary
-
-
-async def _get(context: TaskContext, scope: Scope) -> Page:
-    return await context.get_page(scope, context.site.list_request)
 
 
 async def _take_over_session(context: TaskContext, job: ListJob) -> None:
@@ -189,7 +200,7 @@ async def _take_over_session(context: TaskContext, job: ListJob) -> None:
     if job.needs_one_session and job.restarts < MOST_RESTARTS:
         job.pager, job.restarts = PagerState(), job.restarts + 1
     elif job.has_cookies and context.session.opened.get(job.list_name) != job.report.started:
-        await _get(context, job.first_scope())
+        await context.get_page(job.first_scope(), context.site.list_request)
         context.session.opened[job.list_name] = job.report.started
 
 

@@ -1,7 +1,6 @@
 """Storing a list page's rows, and queuing the details of the new ones."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
@@ -11,7 +10,7 @@ from bloomcrawl.crawl.pages.page import Page, PageError
 from bloomcrawl.crawl.pagination.pager_state import SIGNIFICANT_ROWS, PageSummary
 from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.pipeline.steps import finish_notice
-from bloomcrawl.crawl.state.progress import PassReport, site_states
+from bloomcrawl.crawl.state.progress import site_states
 from bloomcrawl.crawl.tasks import attachment, detail, refetch
 from bloomcrawl.crawl.tasks.context import TaskContext
 from bloomcrawl.crawl.tasks.notice_updates import with_list_values
@@ -52,7 +51,9 @@ async def store_rows(
         )
     row_keys.remember()
     await _queue_details(context, job, dict(zip(reversed(keys), reversed(rows), strict=True)), known, added)
-    _add_to_report(job.report, listed, len(added))
+    job.report.add_page(len(rows), listed.total_rows, listed.filled, len(listed.unread_dates))
+    job.report.new += len(added)
+    job.report.unlinked += listed.unlinked
     latest = max(keys, key=lambda key: known[key].listed)
     if known[latest].listed > job.latest_listed and job.is_in_store(known):
         job.latest_listed, job.latest_key = known[latest].listed, latest
@@ -96,6 +97,7 @@ async def _queue_details(
         return
     tasks = [_detail_task(context, job, key, rows[key]) for key in added]
     for each in await backend.call_store(backend.store.find_missing_details, missing) if missing else ():
+        job.lists_foreign_details |= each.site not in context.sites
         if each.due_round <= job.round if each.site == site.name else each.site not in context.sites:
             tasks.append(_detail_task(context, job, each.key, rows[each.key], each.failures))
     context.updates.add(tasks)
@@ -125,17 +127,6 @@ def _require_enough_keys(site: Site, rows: list[Row], keys: list[Key]) -> None:
     addresses = len({row.id or row.url for row in rows}) if site.has_detail else len(rows)
     if (titles := len({row.title for row in rows})) > max(SIGNIFICANT_ROWS, MOST_TITLES * addresses):
         raise PageError(Reason(Code.TOO_FEW_KEYS, rows=titles, keys=len(set(keys))), "broken", retryable=False)
-
-
-def _add_to_report(report: PassReport, listed: ListPage, new: int) -> None:
-    report.rows += len(listed.rows)
-    report.new += new
-    report.total_rows = listed.total_rows
-    report.unlinked += listed.unlinked
-    report.unread_dates += len(listed.unread_dates)
-    filled = Counter(report.filled)
-    filled.update(listed.filled)
-    report.filled = dict(filled)
 
 
 def _detail_task(context: TaskContext, job: ListJob, key: Key, row: Row, failures: int = 0) -> Task:
