@@ -2,8 +2,13 @@
 
 import re
 from copy import copy
+from typing import TypeVar
 
 from turbohtml import Element, Node, Text
+
+from bloomcrawl.extract.style_sheets import hidden_by_style_sheets
+
+N = TypeVar("N", bound=Node)
 
 EMBEDDED = "iframe[src], embed[src], object[data], [pdfsrc]"
 TICKED, UNTICKED = "☑", "☐"
@@ -45,6 +50,7 @@ _PICTURE_LENGTH = 100  # a picture or an embedded document counts as this many c
 
 def as_seen(node: Node) -> Node:
     """The node itself if there is nothing to rewrite, and otherwise a copy."""
+    node = with_hidden_marked(node)
     if not node.select_one(_NEEDS_REWRITING):
         return node
     node = _without_hidden(node)
@@ -62,6 +68,20 @@ def as_seen(node: Node) -> Node:
         if drawn := _BOX_LETTERS.get(symbol.text.strip()):
             symbol.text = drawn
     return node
+
+
+def with_hidden_marked(node: N) -> N:
+    """If the page's own <style> hides something in the node, a copy in which that has the attribute `hidden`.
+
+    Call it before copying the node, since a copy has left its page.
+    """
+    if not (hidden := hidden_by_style_sheets(node)):
+        return node
+    marked = copy(node)
+    for original, element in zip(node.select("*"), marked.select("*"), strict=True):
+        if original in hidden:
+            element.attrs["hidden"] = ""
+    return marked
 
 
 def with_plain_boxes(text: str) -> str:

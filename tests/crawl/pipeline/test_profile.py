@@ -1,16 +1,19 @@
 """What a site's pages teach about its next page."""
 
 import asyncio
-from datetime import UTC, datetime
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import Page, PageError
-from bloomcrawl.crawl.pipeline.content import has_own_text, read_content
+from bloomcrawl.crawl.pipeline.content import read_content
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.later_pages import with_later_pages
 from bloomcrawl.crawl.pipeline.learning import Learner
+from bloomcrawl.crawl.pipeline.page_reader import PageReader
 from bloomcrawl.extract import Source
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code
@@ -233,10 +236,26 @@ def test_files_beside_the_body_are_the_notices_and_those_in_the_footer_are_not(r
         assert [file.url for file in row.attachments] == [f"https://example.org/{number}.pdf"]
 
 
-def test_a_template_tells_whether_the_page_has_a_long_text(reader_after):
-    reader = reader_after()
-    assert has_own_text(*reader.prepare(7, page(7, text(7) * 40)))
-    assert not has_own_text(*reader.prepare(7, page(7)))
+@either_way
+def test_a_template_or_a_selector_tells_whether_the_page_has_a_long_text(reader_after, keys):
+    reader = reader_after(keys=keys)
+    assert PageReader(*reader.prepare(7, page(7, text(7) * 40))).has_own_text()
+    assert not PageReader(*reader.prepare(7, page(7))).has_own_text()
+
+
+@either_way
+@pytest.mark.parametrize("content", [text(7), text(7) * 40, "<p>本项目流标。</p>"], ids=["short", "long", "sentence"])
+def test_a_usual_page_teaches_nothing(reader_after, keys, content):
+    reader = reader_after(keys=keys)
+    learnt = reader.learner.profile
+    reader.read(7, page(7, content))
+    assert reader.learner.profile is learnt
+
+
+@pytest.mark.slow
+def test_the_steps_load_no_inference():
+    code = "import sys, bloomcrawl.crawl.pipeline.steps; print('bloomcrawl.infer.notice.analysis' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 @either_way
@@ -257,6 +276,9 @@ def test_a_template_tells_whether_the_page_has_a_long_text(reader_after):
         (page(7, "<p>图片加载失败</p>"), Code.PLACEHOLDER),
         (page(7, '<img src="/sorry.png"><p>内容加载失败</p>'), Code.PLACEHOLDER),
         (page(7, '<img src="/loading.gif"><p>图片加载失败</p>'), Code.PLACEHOLDER),
+        (page(7, f"<p>{title(7)}</p>"), Code.PLACEHOLDER),
+        (page(7, "<p>系统繁忙，请登录系统查看。</p>"), Code.PLACEHOLDER),
+        (page(7, "<p>请登录后查看。</p>"), Code.LOGIN_PAGE),
         (page(7, "${content}"), Code.STILL_LOADING),
         (page(7, "<p>本平台今晚暂停服务，请供应商做好安排。</p>", "系统维护公告"), Code.NOT_THE_NOTICE),
     ],
@@ -312,3 +334,60 @@ def test_a_recheck_of_an_unchanged_page_gives_the_stored_values(reader_after, ke
     reader, html = reader_after(keys=f"{keys}\nrecheck: 7d"), page(7, heading=heading)
     stored = reader.read(7, html)
     assert reader.read(7, html, is_reread=True, title=stored.title, published=stored.published) == stored
+
+
+@either_way
+@pytest.mark.parametrize("words", ["该文件已失效", "请使用IE浏览器查看", "请登录系统查看详情。"])
+def test_the_same_few_words_under_several_titles_are_no_notice(reader_after, keys, words):
+    reader = reader_after(keys=keys)
+    assert reader.read(7, page(7, f"<p>{words}</p>")).body == words
+    first = reader.learner.last_sample
+    assert reader.objection(8, page(8, f"<p>{words}</p>")) is Code.SAME_PAGE
+    assert reader.learner.profile.objection(first) is Code.SAME_PAGE
+
+
+@either_way
+def test_a_site_may_have_only_such_words(reader_after, keys):
+    reader = reader_after(6, keys, content="<p>详情请咨询办公室。</p>")
+    assert reader.read(7, page(7, "<p>详情请咨询办公室。</p>")).body == "详情请咨询办公室。"
+
+
+@either_way
+def test_a_direction_to_log_in_elsewhere_is_a_notice_where_others_are_open(reader_after, keys):
+    html = page(7, "<p>详情请登录交易平台后查看。</p>")
+    assert reader_after(keys=keys).read(7, html).body == "详情请登录交易平台后查看。"
+    assert reader_after(0, keys).objection(7, html) is Code.LOGIN_PAGE
+
+
+@either_way
+def test_another_notices_page_is_accepted_only_if_it_stays(reader_after, keys):
+    reader, html = reader_after(keys=keys), page(8, heading="长江市人民医院医疗设备采购成交结果")
+    assert [reader.objection(7, html) for _ in range(2)] == [Code.NOT_THE_NOTICE] * 2
+    assert "预算7万元" in reader.read(7, page(7)).body
+    draft, same = reader.prepare(7, html)
+    assert "预算8万元" in asyncio.run(read_content(replace(draft, now=NOW + timedelta(days=1)), same)).body
+
+
+def test_a_list_in_the_selected_element_is_no_notice(reader_after):
+    rows = "".join(f'<li><a href="/{number}.html">{title(number)}</a> 2026-03-02</li>' for number in range(3, 15))
+    assert (
+        reader_after(keys=SELECTED).objection(7, frame(f'<div class="text"><ul>{rows}</ul></div>')) is Code.PLACEHOLDER
+    )
+
+
+@pytest.mark.parametrize(
+    ("tail", "line"),
+    [
+        ('<p><a href="/1.html">{}</a></p>', "青河县第七中学原招标公告"),
+        ('<div class="footer">{}</div>', "代理机构：青河招标公司"),
+    ],
+)
+def test_a_sites_first_notice_keeps_its_last_line(reader_after, tail, line):
+    assert reader_after(0).read(7, page(7, text(7) + tail.format(line))).body.splitlines()[-1] == line
+
+
+@pytest.mark.parametrize(("count", "keys"), [(0, ""), (3, ""), (3, SELECTED)], ids=["first", "learnt", "selected"])
+def test_what_the_pages_style_hides_is_left_out(reader_after, count, keys):
+    html = page(7, f'{text(7)}<p class="old">预算9万元。</p><p>特此公告。</p>')
+    row = reader_after(count, keys).read(7, "<style>.text .old {display: none}</style>" + html)
+    assert row.body.splitlines() == [SENTENCE, "预算7万元。", "特此公告。"]

@@ -161,3 +161,42 @@ def test_a_notice_waits_for_its_document_and_a_recheck_keeps_the_text(site, fail
     assert site.crawl(recheck="7d")["body"] == TEXT
     site.replies["/a.pdf"] = 404
     assert site.crawl(recheck="7d")["body"] == TEXT
+
+
+@pytest.mark.parametrize("detail", [None, {"fields": {"attachments": None}}], ids=["inferred", "selected"])
+@pytest.mark.parametrize(
+    ("content", "after"),
+    [
+        ('<p>详见<a href="/dl?id=7">附件</a></p>', ""),
+        ("""<a href="javascript:;" onclick="window.open('/dl?id=7')">公告.pdf</a>""", ""),
+        ("<p>详见附件。</p>", '<div>附件：<a href="/dl?id=7">公告.pdf</a></div>'),
+        ("", '<div>附件：<a href="/dl?id=7">公告.pdf</a></div>'),
+    ],
+    ids=["no ending", "script", "beside a pointer", "beside nothing"],
+)
+def test_a_document_that_is_linked_in_another_way(site, detail, content, after):
+    site.replies = {FIRST: site.page(content, after), "/dl": pdf(TEXT)}
+    record = site.crawl(detail=detail)
+    assert record["body"].endswith(TEXT)
+    assert [file["url"] for file in record["attachments"]] == [site.portal.origin + "/dl?id=7"]
+
+
+def test_a_link_that_turns_out_to_be_a_page_is_no_document(site):
+    site.replies = {FIRST: site.page('<p>详见<a href="/view?id=7">招标文件</a>。</p>'), "/view": site.page(PROSE)}
+    record = site.crawl()
+    assert (record["body"], record["attachments"], record["complete"]) == ("详见招标文件。", [], True)
+
+
+@BOTH_WAYS
+def test_a_frameset_leads_to_the_notice(site, detail):
+    frameset = '<frameset><frame src="/top1.html"><frame src="/text/7.html"></frameset>'
+    site.replies = {FIRST: frameset, "/text/7.html": site.page(PROSE + TEXT)}
+    assert site.crawl(detail=detail)["body"].endswith(TEXT)
+
+
+@BOTH_WAYS
+def test_a_framed_pages_menus_are_left_out(site, detail):
+    heading = f"<h1>{site.portal.listed[0].title}</h1>"
+    inner = f'<div><a href="/a">办事指南</a></div>{heading}<div>{PROSE}<p>{TEXT}</p></div><div>青ICP备05012345号</div>'
+    site.replies = {FIRST: site.page('<iframe src="/text/7.html"></iframe>'), "/text/7.html": inner}
+    assert site.crawl(detail=detail)["body"].split("\n") == [PROSE[3:-4], TEXT]

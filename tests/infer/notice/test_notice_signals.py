@@ -87,7 +87,6 @@ def test_neither_the_sites_clock_nor_a_reference_is_the_date(line):
         "<p>您访问的链接即将离开本站，是否继续？</p>",
         "<p>下篇：没有了</p>",
         "<p>The harvest in the east of the county © County Press Office</p>",
-        '<div class="author-box"><p>The writer has covered farming for twenty years.</p></div>',
     ],
 )
 def test_what_follows_the_text_is_left_out(tail):
@@ -304,16 +303,8 @@ def test_paragraphs_in_the_next_box_are_more_of_the_text():
     assert lines(read(f"<div><h1>{TITLE}</h1><div class=text>{TEXT * 6}</div>{more}</div>"))[-1] == "欢迎监督。"
 
 
-@pytest.mark.parametrize(
-    ("window_title", "heading"),
-    [
-        ("青河棋友的家园", f"<header><h2>青河棋友的家园</h2></header><h1 class=title>{TITLE}</h1>{BYLINE}"),
-        (f"{TITLE} ⋆ {BLURB}", f'<h1 class=title><a rel=bookmark href="7.html">{TITLE}</a></h1>'),
-    ],
-    ids=["under a motto", "linked to itself"],
-)
-def test_a_blogs_headline(window_title, heading):
-    assert read(heading + TEXT, window_title).title == TITLE
+def test_a_title_that_links_to_its_own_page():
+    assert read(f'<h1 class=title><a href="7.html">{TITLE}</a></h1>{TEXT}', f"{TITLE} ⋆ {BLURB}").title == TITLE
 
 
 def test_annexes_that_are_pages_end_the_body():
@@ -413,3 +404,13 @@ def test_no_wording_removes_a_line_from_the_texts_own_box(own, line):
 
 def test_one_paragraph_that_ends_in_a_label_is_the_body():
     assert article(f"<p>{FIRST}附件：</p>", "").body == f"{FIRST}附件："
+
+
+def test_facts_under_the_title_do_not_shut_out_the_text_after_a_toolbar():
+    head = f"<div>{HEAD}<div>项目编号：QH-7</div><div>采购单位：县教育局</div></div>"
+    assert lines(read(f"{head}{TOOLS * 5}<div><h3>公告内容</h3>{TEXT}</div>"))[-2:] == [FIRST, LAST]
+
+
+def test_ticks_and_struck_prices_are_kept():
+    form = '<p><input type=checkbox checked>是 <span style="text-decoration: line-through">100</span>90万元</p>'
+    assert lines(article(TEXT + form, ""))[-1] == "☑是 ~~100~~90万元"

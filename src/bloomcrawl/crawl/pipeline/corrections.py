@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from bloomcrawl.extract import Source
-from bloomcrawl.infer.notice.headline import letters, resembles
+from bloomcrawl.infer.notice.titles import letters, resembles
 
 _YEARLESS_AGE = timedelta(days=367)
 _DATE = re.compile(r"(20\d\d) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)")

@@ -1,7 +1,11 @@
 """Fetching a row's detail page, and all that belongs to it."""
 
-from msgspec.structs import replace
+from copy import copy
 
+from msgspec.structs import replace
+from turbohtml import Element, Text
+
+from bloomcrawl.crawl.pages.hook_thread import run_site_code
 from bloomcrawl.crawl.pages.page import Page, PageError
 from bloomcrawl.crawl.pipeline.content import read_content
 from bloomcrawl.crawl.pipeline.detail_requests import fetch_detail
@@ -9,10 +13,13 @@ from bloomcrawl.crawl.pipeline.document_body import document_as_notice, with_doc
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.framed_text import with_frames
 from bloomcrawl.crawl.pipeline.later_pages import with_later_pages
-from bloomcrawl.crawl.pipeline.linked_pages import follow_moves
-from bloomcrawl.infer.notice.attachments import with_scripted_files
+from bloomcrawl.crawl.pipeline.linked_pages import follow_moves, was_sent_home
+from bloomcrawl.crawl.pipeline.page_reader import PageReader
+from bloomcrawl.extract import Source
+from bloomcrawl.extract.css import Selector
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.notice import Row
+from bloomcrawl.reasons import Code
 
 
 async def add_detail(draft: NoticeDraft) -> None:
@@ -30,19 +37,42 @@ def _with_attachment_texts(row: Row, texts: dict[str, str]) -> Row:
 
 
 async def _with_detail(draft: NoticeDraft) -> Row:
-    page = await follow_moves(draft, await fetch_detail(draft), draft.row.url)
-    if is_file(page.source):
-        return await document_as_notice(draft, page)
+    page = await fetch_detail(draft)
+    await draft.learner.refresh()
     framed_files: dict[str, Page] = {}
-    page = await with_frames(draft, page, framed_files)
-    row = await with_later_pages(draft, page, await _content(draft, page))
+    reader = PageReader(draft, page)
+    if not page.ok or was_sent_home(page, draft.row.url) or not await run_site_code(draft.site, reader.has_own_text):
+        fetched, page = page, await follow_moves(draft, page, draft.row.url)
+        if is_file(page.source):
+            return await document_as_notice(draft, page)
+        page = await with_frames(draft, page, framed_files)
+        reader = reader if page is fetched else PageReader(draft, page)
+    row = await with_later_pages(draft, page, await _content(draft, page, reader))
     return await with_documents(draft, page, row, framed_files)
 
 
-async def _content(draft: NoticeDraft, page: Page) -> Row:
+async def _content(draft: NoticeDraft, page: Page, reader: PageReader) -> Row:
     try:
-        return await read_content(draft, page)
-    except PageError:
-        if not (filled := with_scripted_files(page.source)):
+        return await read_content(draft, page, reader)
+    except PageError as error:
+        if error.cause.code is not Code.FINDS_NOTHING or not (filled := _with_files_in_body(draft, page, reader)):
             raise
     return await read_content(draft, replace(page, source=filled))
+
+
+def _with_files_in_body(draft: NoticeDraft, page: Page, reader: PageReader) -> Source | None:
+    """The page with links to its files in the selected element, which was empty. None if it has no such files."""
+    written = draft.site.spec.details[draft.site.spec.notice_step].fields.get("body")
+    step = {"css": written} if isinstance(written, str) else written
+    if page.source.is_json or not isinstance(step, dict) or not step.keys() & {"css", "xpath"}:
+        return None
+    document = copy(page.source.html)
+    found = Selector(step["css"])(document) if "css" in step else document.xpath(step["xpath"])
+    body = found[0] if isinstance(found, list) and found else None
+    if not isinstance(body, Element) or not (files := reader.analysis.files):
+        return None
+    for file in files:
+        body.append(
+            Element("p", children=[Element("a", {"href": file.url, "download": ""}, children=[Text(file.name)])])
+        )
+    return Source(document.html, page.source.url, encoding=page.source.encoding)

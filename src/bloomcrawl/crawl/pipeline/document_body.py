@@ -11,6 +11,7 @@ from bloomcrawl.crawl.pipeline.file_replies import require_file
 from bloomcrawl.documents import DocumentText, read_document
 from bloomcrawl.extract.urls import host_of
 from bloomcrawl.infer.notice.body_files import body_files
+from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.notice import Attachment, Row
 from bloomcrawl.reasons import Code, Reason
 
@@ -33,15 +34,20 @@ async def with_documents(draft: NoticeDraft, page: Page, row: Row, fetched: dict
     """`row` is what the page holds. `fetched` has the files that are here already."""
     if not (files := body_files(page.source, row)):
         return _with_texts(draft, page, row, {}) if UNREAD_FIELD in row.fields else row
-    texts = {}
+    texts, attached = {}, list(files.all)
     for file in files.in_place_of_text[:MOST_DOCUMENTS]:
+        if file not in files.all:
+            if reply := await _if_a_file(draft, page, file):
+                texts[file.url] = await _read(reply)
+                attached.append(file)
+            continue
         try:
             texts[file.url] = await _read(fetched.get(file.url) or await _fetch(draft, page, file))
         except PageError as error:
             if _must_wait(draft, page, file, error, files.stand_alone):
                 raise
             texts[file.url] = DocumentText(problem=Reason(Code.DOCUMENT_NOT_FETCHED, cause=error.cause))
-    return _with_texts(draft, page, _with_files(row, files.all), texts)
+    return _with_texts(draft, page, _with_files(row, attached), texts)
 
 
 def _must_wait(draft: NoticeDraft, page: Page, file: Attachment, error: PageError, stands_alone: bool) -> bool:
@@ -56,6 +62,17 @@ async def _fetch(draft: NoticeDraft, origin: Page, file: Attachment) -> Page:
     page = await draft.get_page(draft.scope, lambda scope: draft.site.file_request(scope, file.url, origin.reply.url))
     require_file(page, file.url, file.name)
     return page
+
+
+async def _if_a_file(draft: NoticeDraft, origin: Page, link: Attachment) -> Page | None:
+    """For a link that may as well lead to a page."""
+    try:
+        page = await _fetch(draft, origin, link)
+    except PageError as error:
+        if error.retryable and error.kind == "down" and not (error.page and error.page.ok):
+            raise
+        return None
+    return page if is_file(page.source) else None
 
 
 async def _read(page: Page) -> DocumentText:

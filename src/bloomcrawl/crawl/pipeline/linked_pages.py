@@ -6,12 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import GONE, Page, PageError, block_page_error, status_error
-from bloomcrawl.crawl.pipeline.content import has_own_text
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.extract import Source
 from bloomcrawl.infer.blocking.block_page import find_block_page
-from bloomcrawl.infer.dom.redirects import redirect_of
-from bloomcrawl.infer.notice.frames import is_own_text
+from bloomcrawl.infer.dom.inner_pages import redirect_of
+from bloomcrawl.infer.notice.frames import is_own_text, own_frames
 from bloomcrawl.infer.notice.reader import find_notice, is_file
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.sites import Scope
@@ -47,7 +46,7 @@ async def follow_moves(draft: NoticeDraft, page: Page, asked: str | None) -> Pag
             return page
         if was_sent_home(page, asked):
             raise PageError(Reason(Code.REDIRECTS_HOME), "partial", page=page)
-        url = None if page.source.is_json else redirect_of(page.source)
+        url = None if page.source.is_json else _moved_to(page.source)
         if not url or holds_the_text(draft, page):
             return page
         if found := find_block_page(page.source, draft.row.title):  # "Not found. Back to the list in 3 seconds."
@@ -56,6 +55,11 @@ async def follow_moves(draft: NoticeDraft, page: Page, asked: str | None) -> Pag
             page = await get_linked(draft, url, page)
             page = replace(page, reply=replace(page.reply, is_redirected=True))
     raise PageError(Reason(Code.TOO_MANY_MOVES, limit=MOST_MOVES), "partial", retryable=False, page=page)
+
+
+def _moved_to(source: Source) -> str | None:
+    """Where a redirect leads, or the frame of a frameset that may hold the notice."""
+    return redirect_of(source) or next(iter(own_frames(source, "frame")), None)
 
 
 def _without_leading_space(page: Page) -> Page:
@@ -67,8 +71,6 @@ def _without_leading_space(page: Page) -> Page:
 
 
 def holds_the_text(draft: NoticeDraft, page: Page) -> bool:
-    if has_own_text(draft, page):  # which is much quicker
-        return True
     return is_own_text(find_notice(page.source, now=draft.now, title_hint=draft.row.title).body or "")
 
 

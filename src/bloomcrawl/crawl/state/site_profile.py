@@ -18,6 +18,8 @@ ENOUGH_PAGES = 3  # that agree, for anything to count as the site's habit
 MOST_SAMPLES = 12
 MOST_TEMPLATES = 8
 MOST_LANDING_PAGES = 20
+MOST_DOUBTS = 20  # A site with that many does not always show the titles of its rows.
+DOUBT_SECONDS = 6 * 3600
 PROFILE_VERSION = "1"  # the record's name, so another version learns anew beside it
 
 T = TypeVar("T")
@@ -34,45 +36,70 @@ class Sample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     has_other_title: bool | None = None  # than the stored one; None if nobody looked
     lacks_notice: bool = False  # no title, no date and no other sign of one
     may_repeat: bool = False  # as "The tender has failed." does
+    tells_nothing: bool = False  # a few words under the right title, none of them about a tender
+    has_text: bool = False  # of some length, or about a tender
+    is_bare: bool = False  # only a title, or a list of other pages
+    other_notice_at: int = 0  # when it showed another notice's title in place of its own, in Unix time
     breaks_off: bool = False
     proposal: PageTemplate | None = None  # if no learnt template fits
 
     @property
     def may_be_landing(self) -> bool:
-        return self.shows_title is False and not self.may_repeat
+        return self.tells_nothing or (self.shows_title is False and not self.may_repeat)
 
     @property
     def is_open(self) -> bool:
         """Whether later pages may confirm it or prove it wrong."""
-        return bool(self.proposal or self.may_be_landing or self.breaks_off)
+        return bool(self.proposal or self.may_be_landing or self.breaks_off or self.is_bare)
 
 
 class Profile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     templates: tuple[PageTemplate, ...] = ()  # the latest first
     titled: int = 0  # pages that showed their row's title, less those that did not; it stays at ENOUGH_PAGES
     closed: int = 0  # likewise for those that ended in </html>
+    with_text: int = 0  # pages that had a text, up to ENOUGH_PAGES
     titles_differ: bool | None = None  # between a list and a page, ever
     landing_pages: tuple[str, ...] = ()  # their bodies
+    doubts: dict[str, int] = {}  # rows whose page showed another notice, and since when
     samples: tuple[Sample, ...] = ()  # the open ones
 
+    @property
+    def has_texts(self) -> bool:
+        """Whether the site has shown that its notices have a text, which it shows with no login."""
+        return self.with_text == ENOUGH_PAGES
+
     def objection(self, sample: Sample) -> Code | None:
-        if sample.may_be_landing and sample.body in self.landing_pages:
+        if sample.may_be_landing and sample.body in self.landing_pages and (self.has_texts or not sample.tells_nothing):
             return Code.SAME_PAGE
+        if sample.is_bare and self.has_texts:
+            return Code.PLACEHOLDER
+        if self._doubts(sample):
+            return Code.NOT_THE_NOTICE
         if sample.lacks_notice and self.titled == ENOUGH_PAGES:
             return Code.NOT_THE_NOTICE
         if sample.breaks_off and self.closed == ENOUGH_PAGES:
             return Code.PAGE_BREAKS_OFF
         return None
 
+    def _doubts(self, sample: Sample) -> bool:
+        """A row that leads to the same other title hours later does belong to it."""
+        if not sample.other_notice_at or self.titled < ENOUGH_PAGES or len(self.doubts) >= MOST_DOUBTS:
+            return False
+        return sample.other_notice_at - self.doubts.get(sample.title, sample.other_notice_at) < DOUBT_SECONDS
+
     def after(self, sample: Sample) -> "Profile":
         """The same object if the page tells nothing new, as nearly all do."""
+        if self._doubts(sample) and sample.title not in self.doubts:
+            return replace(self, doubts=self.doubts | {sample.title: sample.other_notice_at})
         if self.objection(sample):
             return self
         titled, closed = _count(self.titled, sample.shows_title), _count(self.closed, sample.is_closed)
+        with_text = _count(self.with_text, sample.has_text or None)
         differ = self.titles_differ if sample.has_other_title is None else self.titles_differ or sample.has_other_title
-        if not sample.is_open and (titled, closed, differ) == (self.titled, self.closed, self.titles_differ):
+        was = self.titled, self.closed, self.with_text, self.titles_differ
+        if not sample.is_open and (titled, closed, with_text, differ) == was:
             return self
-        new = replace(self, titled=titled, closed=closed, titles_differ=differ)
+        new = replace(self, titled=titled, closed=closed, with_text=with_text, titles_differ=differ)
         return new._with(sample) if sample.is_open else new
 
     def without_judged(self, learnt: set[str]) -> "Profile":
@@ -88,8 +115,11 @@ class Profile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         samples = [each for each in self.samples if (each.key, each.title) != (sample.key, sample.title)]
         new = replace(self, samples=(*samples, sample)[-MOST_SAMPLES:])
         titles = {each.title for each in new.samples if each.may_be_landing and each.body == sample.body}
-        if len(titles) >= (2 if self.titled == ENOUGH_PAGES else ENOUGH_PAGES):
-            return replace(new, landing_pages=(sample.body, *self.landing_pages)[:MOST_LANDING_PAGES])
+        if (
+            len(titles) >= (2 if self.titled == ENOUGH_PAGES else ENOUGH_PAGES)
+            and sample.body not in self.landing_pages
+        ):
+            new = replace(new, landing_pages=(sample.body, *self.landing_pages)[:MOST_LANDING_PAGES])
         alike = [
             each.proposal
             for each in new.samples

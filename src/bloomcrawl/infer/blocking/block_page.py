@@ -1,16 +1,16 @@
 """Recognises the pages that sites send with status 200 in place of the one that was asked for."""
 
 import re
-from collections.abc import Iterator
 from copy import copy
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.blocking.login_wall import is_login_wall
+from bloomcrawl.infer.dom.data_paths import leaves_of
 from bloomcrawl.infer.dom.outline import UNSEEN, weight
-from bloomcrawl.infer.notice.headline import KIND_OF_NOTICE, letters
 from bloomcrawl.infer.notice.reader import find_notice, is_file
+from bloomcrawl.infer.notice.titles import KIND_OF_NOTICE, letters
 from bloomcrawl.reasons import Code, Reason
 
 
@@ -22,8 +22,9 @@ class BlockPage(NamedTuple):
 _CHALLENGE = BlockPage("blocked", Reason(Code.BROWSER_CHECK))
 _CAPTCHA = BlockPage("blocked", Reason(Code.CAPTCHA))
 _ERROR = BlockPage("error", Reason(Code.ERROR_PAGE))
-_LOGIN = BlockPage("login", Reason(Code.LOGIN_PAGE))
+LOGIN = BlockPage("login", Reason(Code.LOGIN_PAGE))
 # What such pages say to their reader, not the bare nouns, which notices use too. The first match names the cause.
+# They are compiled on first use, since most crawls never need them.
 _PHRASES = {
     BlockPage("blocked", Reason(Code.TOO_FREQUENT)): (
         r"(?:访问|请求|操作|刷新)(?:的)?(?:频率|速度|次数)?(?:过于|太过?|过)(?:频繁|快|高|多)"
@@ -43,7 +44,7 @@ _PHRASES = {
         r"|access denied|403\W+forbidden"
         r"|(?:request|url) (?:was |has been )?(?:rejected|blocked)|you have been blocked|request unsuccessful"
     ),
-    _LOGIN: (
+    LOGIN: (
         r"请您?先?登[录陆](?:后|系统|\W*$)|请您?先登[录陆]|登[录陆]后(?:才|方|即)?[可能]?以?(?:查看|访问|浏览|继续)|(?:[尚还您]|^(?:用户)?)未登[录陆]|没有登[录陆]|重新登[录陆]"
         r"|(?:登[录陆]|会话)已?(?:超时|过期|失效)|(?:没有|无)权限?(?:访问|查看)"
         r"|统一身份认证\W*$|\A(?:用户|会员|系统)?登[录陆]\Z"
@@ -76,17 +77,10 @@ _PHRASES = {
         r"|http status [45]\d\d|^error$"
     ),
 }
-_SAYS = {found: re.compile(phrases, re.M) for found, phrases in _PHRASES.items()}
-_CHALLENGE_SCRIPT = re.compile(
-    r"\$_ts\b|acw_sc__|__jsl_clearance|_cf_chl|_Incapsula_|awsWaf"
-    r"|document\.cookie\s*=.{0,2000}location",
-    re.S,
-)
-_ALERT = re.compile(r"""alert\(\s*["']([^"']{1,200})""")
+_CHALLENGE_SCRIPT = r"(?s)\$_ts\b|acw_sc__|__jsl_clearance|_cf_chl|_Incapsula_|awsWaf|\.cookie\s*=.{0,2000}location"
+_ALERT = r"""alert\(\s*["']([^"']{1,200})"""
 # A stack trace makes these as long as a notice.
-_SERVER_FAULT = re.compile(
-    r"\W*(?:Server Error in|HTTP Status [45]\d\d|Whitelabel Error|.{0,40}应用程序中的服务器错误)"
-)
+_SERVER_FAULT = r"\W*(?:Server Error in|HTTP Status [45]\d\d|Whitelabel Error|.{0,40}应用程序中的服务器错误)"
 _STATUS_KEY = re.compile(r"(?:err(?:or)?|status|ret|result)?_?code|status", re.I)
 _CAPTCHA_WIDGET = "[class*=captcha i], [id*=captcha i], [src*=captcha i], [class*=geetest], .cf-turnstile"
 _LONGEST_PAGE = 4000  # in weight, without links
@@ -100,34 +94,27 @@ def find_block_page(source: Source, title_hint: str | None = None) -> BlockPage 
         return None
     if source.is_json:
         return _in_json(source.json, title_hint) if len(source.body) < _LONGEST_MESSAGE else None
-    body = source.html.select_one("body")
-    if body is None:
+    if not (body := source.html.select_one("body")):
         return None
+    if is_login_wall(source, title_hint):
+        return LOGIN
     page = copy(body).remove(UNSEEN)
-    seen = page.text
-    if is_login_wall(source, page, seen, title_hint):
-        return _LOGIN
-    if title_hint and title_hint in seen:
+    if title_hint and title_hint in page.text:
         return None
     text = page.remove("a, nav, footer").to_text()
-    if _SERVER_FAULT.match(text):
+    if re.match(_SERVER_FAULT, text):
         return _ERROR
     if weight("".join(text.split())) > _LONGEST_PAGE or _shows(text, title_hint):
         return None
     if len(text.strip()) < 40 and not page.select_one("img, iframe, embed"):
         scripts = "".join(script.text for script in source.html.select("script"))
-        found = (
-            _CHALLENGE
-            if _CHALLENGE_SCRIPT.search(scripts)
-            else block_page_saying("\n".join(_ALERT.findall(scripts[:1000])))
-        )
+        alerts = "\n".join(re.findall(_ALERT, scripts[:1000]))
+        found = _CHALLENGE if re.search(_CHALLENGE_SCRIPT, scripts) else block_page_saying(alerts)
         if found and not text.rstrip().endswith("。"):
             return found
 
     window_title = title.text.strip()[:200] if (title := source.html.select_one("title")) else ""
-    form = _LOGIN if page.select_one("input[type=password i]") else None
-    if not form and page.select_one(_CAPTCHA_WIDGET):
-        form = _CAPTCHA
+    form = LOGIN if page.select_one("[type=password i]") else _CAPTCHA if page.select_one(_CAPTCHA_WIDGET) else None
     if form and not title_hint and sum(weight(link.text.strip()) > 30 for link in body.select("a")) > 5:
         form = None  # a list with a login box
     if not (form or block_page_saying(window_title) or block_page_saying(text)):
@@ -136,25 +123,12 @@ def find_block_page(source: Source, title_hint: str | None = None) -> BlockPage 
 
 
 def _in_json(value: Any, title_hint: str | None) -> BlockPage | None:
-    entries = list(_entries(value))
+    entries = [entry for record in (value if isinstance(value, list) else [value]) for entry in leaves_of(record, ())]
     # A key speaks only where it is set: many an API sends `"error": null` with every reply.
-    text = "\n".join(f"{name}\n{inner}" for name, inner in entries if inner and inner not in ("0", "false"))
-    if _shows(text, title_hint):
-        return None
-    is_refused = any(_STATUS_KEY.fullmatch(name) and str(inner) in ("401", "403") for name, inner in entries)
-    return block_page_saying(text) or (_LOGIN if is_refused else None)
-
-
-def _entries(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        yield name, bool(value)
-        for key, inner in value.items():
-            yield from _entries(inner, key)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _entries(inner, name)
-    else:
-        yield name, value
+    said = ((*path, inner) for path, inner in entries if inner and inner not in ("0", "false"))
+    text = "\n".join(str(part) for parts in said for part in parts)
+    is_refused = any(path and _STATUS_KEY.fullmatch(path[-1]) and str(code) in ("401", "403") for path, code in entries)
+    return None if _shows(text, title_hint) else block_page_saying(text) or (LOGIN if is_refused else None)
 
 
 def _in_main_content(source: Source, text: str, window_title: str, form: BlockPage | None) -> BlockPage | None:
@@ -163,12 +137,12 @@ def _in_main_content(source: Source, text: str, window_title: str, form: BlockPa
     heading, message = notice.title or "", notice.body or ""
     announced = block_page_saying(heading)
     is_titled = bool(KIND_OF_NOTICE.search(heading[-30:]))
-    is_dated = notice.body is not None and notice.published != _UNDATED
-    if is_dated and (is_titled or (weight(heading) > 18 and not announced)):
+    is_dated = notice.published != _UNDATED
+    if is_dated and notice.body is not None and (is_titled or (weight(heading) > 18 and not announced)):
         return None
     if (message and is_titled and not announced) or weight(message) > _LONGEST_MESSAGE * (3 if announced else 1):
         return None
-    if notice.attachments and not announced and (is_titled or notice.published != _UNDATED):
+    if notice.attachments and not announced and (is_titled or is_dated):
         return None
     found = announced or block_page_saying(message or text) or block_page_saying(window_title)
     is_only_a_form = form and not is_titled and "。" not in message and weight(message) < 300
@@ -176,10 +150,9 @@ def _in_main_content(source: Source, text: str, window_title: str, form: BlockPa
 
 
 def _shows(text: str, title: str | None) -> bool:
-    key = letters(title or "")
-    return bool(key) and key in letters(text)
+    return bool(key := letters(title or "")) and key in letters(text)
 
 
 def block_page_saying(text: str) -> BlockPage | None:
     text = text.lower()
-    return next((found for found, phrases in _SAYS.items() if phrases.search(text)), None)
+    return next((found for found, phrases in _PHRASES.items() if re.search(phrases, text, re.M)), None)

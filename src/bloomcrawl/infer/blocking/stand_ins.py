@@ -4,8 +4,7 @@ import re
 
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.blocking.block_page import block_page_saying
-from bloomcrawl.infer.notice.headline import letters, resembles
-from bloomcrawl.infer.notice.published import BYLINE
+from bloomcrawl.infer.notice.titles import BYLINE, letters, resembles
 from bloomcrawl.notice import Row
 
 _LONGEST_APOLOGY = 120
@@ -35,24 +34,33 @@ _ONLY_A_SPINNER = re.compile(r'(?:<(?!img|a )[^>]*>|\s)*<img src="[^"]*/loading[
 _PICTURE = re.compile(r'<img src="(?![^"]*/loading)', re.I)
 _ABOUT_A_PICTURE = re.compile(r"^.*(?:图片|图像|扫描件|\bimage|\bpicture).*$", re.I | re.M)
 _CAUSE = re.compile(r"(?:因|由于)[^，,。\n]*")
-_CALLED_OFF = re.compile("暂停|取消|延期|推迟|顺延|改期|[终中]止")
+_CALLED_OFF = re.compile("暂停|取消|延期|推迟|顺延|改期|[终中]止|作废|撤销")
 _OF_THE_SITE = re.compile("系统|网站|本站|平台|页面|服务|访问|请求|操作|查询|使用")
+# As in "Log in to the trading platform for details". A wall asks for a login to the page itself.
+DIRECTION = re.compile(r"登[录陆][^，。后]{0,20}(?:系统|平台|网)[^，。]{0,8}(?:查看|查询|获取|下载)")
 _FOOTER_LETTERS = 30
 
 
-def is_placeholder(row: Row) -> bool:
+def few_words(row: Row) -> str | None:
+    """The body less its title and byline. None if it is longer than an apology."""
+    if len(row.body or "") > _LONGEST_APOLOGY + _LONGEST_HEADING:
+        return None
+    title, lines = letters(row.title or ""), (row.body or "").splitlines()
+    words = "\n".join(line for line in lines if letters(line) != title and ("。" in line or not BYLINE.match(line)))
+    return words if len(words) <= _LONGEST_APOLOGY else None
+
+
+def tells_nothing(words: str) -> bool:
+    """Whether these few words have no sign of a notice, such as "The tender has failed" has."""
+    return not (ABOUT_A_TENDER.search(words) or _CALLED_OFF.search(words))
+
+
+def is_placeholder(row: Row, body: str) -> bool:
     """An apology, or what a script has yet to fill. A notice whose title announces the trouble may well apologise."""
-    body, title = row.body or "", row.title or ""
-    if len(body) > _LONGEST_APOLOGY + _LONGEST_HEADING:
-        return False
-    body = "\n".join(line for line in body.splitlines() if line != title and not BYLINE.match(line))
-    if len(body) > _LONGEST_APOLOGY:
-        return False
+    title = row.title or ""
     if _LABELS.fullmatch(body) or (not body and _ONLY_A_SPINNER.fullmatch(row.body_html or "")):
         return True
-    if ABOUT_A_TENDER.search(body) or announces_an_outage(title):
-        return False
-    if any(word in body for word in _TROUBLE.findall(title)):
+    if ABOUT_A_TENDER.search(body) or announces_an_outage(title) or any(map(body.count, _TROUBLE.findall(title))):
         return False
     if _PICTURE.search(row.body_html or ""):
         body = _ABOUT_A_PICTURE.sub("", body)  # A scan comes with words for the case that it does not load.
@@ -73,25 +81,17 @@ def shows_title(source: Source, title: str) -> bool:
 
 
 def is_closed(source: Source) -> bool:
-    markup = _markup(source)
-    if b"</html>" in markup[-100:]:
+    if isinstance(source.body, bytes) and b"</html>" in source.body[-100:]:
         return True
-    markup = markup.lower()  # Text that is pasted from Word brings its own closing tags.
-    return any(markup.count(b"</" + tag) >= max(markup.count(b"<" + tag), 1) for tag in (b"html", b"body"))
+    markup = source.text.lower()  # Text that is pasted from Word brings its own closing tags.
+    return any(markup.count(f"</{tag}") >= max(markup.count(f"<{tag}"), 1) for tag in ("html", "body"))
 
 
 def ends_in_body(source: Source, body: str) -> bool:
-    """Whether a page stops with boxes left open, and with next to nothing after the body."""
-    markup = _markup(source).lower().rstrip()
-    if b"<html" not in markup and b"<body" not in markup:
-        return False  # a fragment
-    if markup.endswith(b">") and all(
-        markup.count(b"<" + tag) <= markup.count(b"</" + tag) for tag in (b"div", b"table")
-    ):
+    """Whether a page, and not a fragment, stops with boxes left open and with next to nothing after the body."""
+    markup = source.text.lower().rstrip()
+    is_open = any(markup.count(f"<{tag}") > markup.count(f"</{tag}") for tag in ("div", "table"))
+    if ("<html" not in markup and "<body" not in markup) or (markup.endswith(">") and not is_open):
         return False
     _, found, after = letters(source.html.text).rpartition(letters(body)[-10:] or " ")
     return not found or len(after) < _FOOTER_LETTERS
-
-
-def _markup(source: Source) -> bytes:
-    return source.body if isinstance(source.body, bytes) else source.body.encode(errors="replace")

@@ -1,14 +1,9 @@
 """Tells links to files from links to pages."""
 
 import re
-from collections.abc import Iterator
-from copy import copy
 from urllib.parse import unquote, urljoin
 
 from turbohtml import Document, Element, Text
-
-from bloomcrawl.extract.source import Source
-from bloomcrawl.infer.dom.outline import Outline
 
 _EXTENSION = r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|et|rtf|od[ts]|csv|txt|zip|rar|7z|gz|dwg|ceb|\w{0,4}(?:zf|cf))"
 _FILE_URL = re.compile(rf"(?<=[^/]){_EXTENSION}(?:$|[?#&;])", re.I)
@@ -20,38 +15,20 @@ _DOWNLOAD_URL = re.compile(
 _IN_VIEWER = re.compile(r"viewer[\w.]{0,40}\?(?:[^#]{0,1000}&)?file=([^&#]+)", re.I)
 _QUOTED_URL = re.compile(r"""["']((?:https?:|\.{0,2}/)[^"'\s<>]{4,1000})["']""")
 _SHOWS_PDF = re.compile(r"""pdf[\w.]{0,20}\(\s*["']([^"'\s<>]{1,1000}\.pdf)["']""", re.I)
-_TARGET = re.compile(r"""\s*,\s*["']#([\w-]+)""")
-_SCRIPTS = "body script:not([src])"
 
 
-def file_links(page: Outline, start: int) -> Iterator[tuple[int, dict[str, str]]]:
-    """The files that the lines from `start` link to or embed, each with the number of its line."""
-    for index, element in page.links:
-        if index >= start and (url := file_url(element)):
-            name = element.text if element.tag == "a" else ""
-            title = element.attr("download") or element.attr("title") or ""
-            if not name.strip() or (_FILE_IN_TEXT.search(title) and not _FILE_IN_TEXT.search(name)):
-                name = title
-            yield index, {"url": url, "name": name}
+def file_link(element: Element) -> dict[str, str] | None:
+    """The file that an element links to or embeds."""
+    if not (url := file_url(element)):
+        return None
+    name, title = element.text if element.tag == "a" else "", element.attr("download") or element.attr("title") or ""
+    is_named = name.strip() and (_FILE_IN_TEXT.search(name) or not _FILE_IN_TEXT.search(title))
+    return {"url": url, "name": name if is_named else title}
 
 
 def scripted_files(document: Document) -> list[str]:
     """PDFs that a script hands to a viewer."""
-    return [url for script in document.select(_SCRIPTS) for url in _SHOWS_PDF.findall(script.text)]
-
-
-def with_scripted_files(source: Source) -> Source | None:
-    """The page once its scripts have put their PDFs into it. None if it has no such script."""
-    if source.is_json or not scripted_files(source.html):
-        return None
-    page = copy(source.html)
-    for script in page.select(_SCRIPTS):
-        for found in _SHOWS_PDF.finditer(script.text):
-            target = _TARGET.match(script.text, found.end())
-            place = (target and page.select_one(f'[id="{target[1]}"]')) or script.parent
-            if isinstance(place, Element):
-                place.append(Element("embed", {"src": found[1]}))
-    return Source(page.html, source.url, encoding=source.encoding)
+    return [url for script in document.select("body script:not([src])") for url in _SHOWS_PDF.findall(script.text)]
 
 
 def looks_like_file(url: str, name: str) -> bool:

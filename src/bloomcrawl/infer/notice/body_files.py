@@ -1,7 +1,7 @@
 """The files that a notice shows or links to in place of text of its own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -9,38 +9,48 @@ from bloomcrawl.extract.appearance import EMBEDDED
 from bloomcrawl.extract.bodies import read_attachments
 from bloomcrawl.extract.formats import parse_fragment
 from bloomcrawl.extract.source import Source
+from bloomcrawl.extract.urls import host_of
 from bloomcrawl.infer.dom.outline import weight
 from bloomcrawl.infer.notice.attachments import file_url, scripted_files
 from bloomcrawl.infer.notice.frames import is_own_text
+from bloomcrawl.infer.notice.titles import letters
 from bloomcrawl.notice import Attachment, Row
 
 _POINTER = 90  # the weight of a line such as "For the details, see the attachment"
 _LONGEST_LINK = 150  # characters of a file's name, with its label and size
 _NO_DOCUMENT = re.compile(r"\.(?:zip|rar|7z|gz|ofd|pptx?|rtf|od[ts]|csv|txt|dwg|ceb|\w{0,4}[zc]f|jpe?g|png|gif)$", re.I)
-_NO_LETTERS = re.compile(r"\W+")
+_NAMES_A_FILE = re.compile("附件|文件|下载|attach|download|document", re.I)
 _FRAME_LINK = '"></a>'  # which is how safe HTML shows a frame
 
 
 class BodyFiles(NamedTuple):
     all: list[Attachment]  # each is an attachment, whether or not a selector finds it
-    in_place_of_text: list[Attachment]
-    stand_alone: bool  # the body has no other word
+    in_place_of_text: list[Attachment]  # only the reply can tell whether one that is not in `all` is a file
+    stand_alone: bool = False  # the body has no other word
 
 
 def body_files(source: Source, row: Row) -> BodyFiles | None:
     """`row` is what was read from the page. None for an ordinary notice."""
     body, html = row.body or "", row.body_html or ""
-    may_embed = row.attachments or _FRAME_LINK in html or len(body) < _POINTER
+    may_embed = _FRAME_LINK in html or len(body) < _POINTER or (row.attachments and not is_own_text(body))
     if may_embed and (embedded := _embedded(source, row)):
         return BodyFiles(embedded, [] if is_own_text(body) else embedded, not _own_words(row, embedded))
     links = len(row.attachments) or html.count("<a ")
     if not links or len(body) > _POINTER + _LONGEST_LINK * links:
         return None
     files = row.attachments or _linked(source, html)
-    if weight(words := _own_words(row, files)) >= _POINTER:
+    if not is_pointer(row, files):
         return None
+    if not files:
+        unsure = (each for each in _resolved(source, [html]) if _NAMES_A_FILE.search(each.name))
+        return BodyFiles([], [each for each in unsure if host_of(each.url) == host_of(source.url)])
     documents = [each for each in files if not any(map(_NO_DOCUMENT.search, (each.name, urlsplit(each.url).path)))]
-    return BodyFiles(documents, documents, not words and "<img " not in html) if documents else None
+    return BodyFiles(documents, documents, not _own_words(row, files) and "<img " not in html) if documents else None
+
+
+def is_pointer(row: Row, files: Sequence[Attachment] = ()) -> bool:
+    """Whether the body says little more than "see the attachment"."""
+    return weight(_own_words(row, files)) < _POINTER
 
 
 def _embedded(source: Source, row: Row) -> list[Attachment]:
@@ -50,11 +60,9 @@ def _embedded(source: Source, row: Row) -> list[Attachment]:
         return _linked(source, html, "a[href]:empty") if _FRAME_LINK in html else []
     frames = [frame for kind in EMBEDDED.split(", ") for frame in source.html.select(kind)]  # faster than one search
     scripted = scripted_files(source.html)
-    if not (frames or scripted):
-        return []
     shown = _resolved(source, [*filter(None, map(file_url, frames)), *scripted])
     # A script leaves no trace in the body, so only the lack of text shows that its file belongs there.
-    links = _resolved(source, [parse_fragment(html), *(() if is_own_text(row.body or "") else scripted)])
+    links = _resolved(source, [html, *(() if is_own_text(row.body or "") else scripted)])
     own = {each.url: each for each in [*links, *_linked(source, html), *row.attachments]}
     return [own[each.url] for each in shown if each.url in own]
 
@@ -64,11 +72,11 @@ def _linked(source: Source, html: str, selector: str = "a[href]") -> list[Attach
     return _resolved(source, ({"url": url, "name": link.text} for link in links if (url := file_url(link))))
 
 
-def _own_words(row: Row, files: list[Attachment]) -> str:
+def _own_words(row: Row, files: Sequence[Attachment]) -> str:
     body = row.body or ""
     for name in [*(each.name for each in files), row.title or ""]:
         body = body.replace(name, "")
-    return _NO_LETTERS.sub("", body)
+    return letters(body)
 
 
 def _resolved(source: Source, links: Iterable[object]) -> list[Attachment]:

@@ -2,138 +2,105 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import accumulate, repeat
-from operator import is_not
+from itertools import accumulate
 
+from msgspec import Struct
 from turbohtml import Element
 
-from bloomcrawl.infer.dom.outline import (
-    CELLS,
-    HEADINGS,
-    Box,
-    Line,
-    Outline,
-    are_paragraphs,
-    box_with_title,
-    is_prose,
-    weight,
-)
-from bloomcrawl.infer.notice.body_edges import is_statement, opens, trimmed
-from bloomcrawl.infer.notice.line_kinds import CLAUSE, SITE_REMARK, LineKind, classify, is_credit
+from bloomcrawl.extract.appearance import is_hidden
+from bloomcrawl.extract.date_patterns import FULL_DATE
+from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Box, Line, Outline, are_paragraphs, holder_of, weight
+from bloomcrawl.infer.notice.body_edges import article_end, closes, is_statement, opens
+from bloomcrawl.infer.notice.line_kinds import CLAUSE, SITE_REMARK, LineKind, classify
 
-_FLOW_TAGS = HEADINGS | {"p", "table", "ul", "ol", "dl", "blockquote", "pre", "center", "figure"}
-TEXT_PARTS = (_FLOW_TAGS - {"table"}) | {"li", "dt", "dd", "tr", "tbody", "thead"}
-_ABSTRACT = re.compile(r"\W*(?:内容)?(?:摘要|导读|导语|核心提示|概要)")
+TEXT_PARTS = HEADINGS | {"p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "center", "tr", "tbody", "thead"}
+_PARTS = TEXT_PARTS | {"table"}
+_KEPT_KINDS = (LineKind.TEXT, LineKind.FILE, LineKind.LINK, LineKind.BYLINE)
 _LABEL = re.compile(r"[^：:]{0,20}[：:]")
+_FACT = re.compile(r"(?!分享|来源|.{0,4}(?:编辑|次数))[\u4e00-\u9fff ]{2,12}：.")
 _ABOUT_THE_SITE = re.compile("本(?:网|站|平台|文|页)|网站|[您你]|欢迎|关注|扫码|点击|浏览器|版权|转载|仅供参考|提示")
-_SHORT_BODY = 600  # the weight of a few sentences
 
 
-@dataclass(slots=True)
-class Content:
+class Content(Struct):
     lines: range
     kinds: list[LineKind]  # of every line of the page
 
     def kept(self) -> set[int]:
-        wanted = (LineKind.TEXT, LineKind.FILE, LineKind.LINK, LineKind.BYLINE)
-        return {index for index in self.lines if self.kinds[index] in wanted}
+        return {index for index in self.lines if self.kinds[index] in _KEPT_KINDS}
 
 
 def find_content(page: Outline, start: int, file_lines: Collection[int]) -> Content:
     """Find the body among the lines from `start`, which follows the title. It is empty if there is none."""
     lines = page.lines
     kinds = classify(page, start, file_lines)
-    totals = [0.0] * start + list(accumulate(map(_line_score, lines[start:], kinds[start:]), initial=0.0))
-    found = _best_boxes(page, kinds, totals, start)
-    # A notice of a few words scores less than any unrelated text that follows it.
-    if found and start and totals[found[1].end] - totals[found[1].start] < _SHORT_BODY:
-        section = _next_section(page, kinds, start)
-        if section < found[1].end:
-            kinds[section:] = [LineKind.BOILERPLATE if kind is LineKind.TEXT else kind for kind in kinds[section:]]
-            totals[section:] = [totals[section]] * (len(totals) - section)
-            found = _best_boxes(page, kinds, totals, start)
-    if not found:
+    stop = article_end(lines, kinds, start)
+    totals = [
+        0,
+        *accumulate(_line_score(line, kinds[at]) if start <= at < stop else 0 for at, line in enumerate(lines)),
+    ]
+    if not (found := _best_boxes(page, kinds, totals, start)):
         return Content(range(start, start), kinds)
     outer, core = found
-    end = _last_paragraph(lines, kinds, core) if core is outer else core.end
-
+    end = min(core.end, stop)
     text = [index for index in range(max(start, outer.start), end) if kinds[index] in (LineKind.TEXT, LineKind.FILE)]
     inside = [index for index in text if index >= core.start]
-    if all(kinds[index] is LineKind.TEXT and _LABEL.fullmatch(lines[index].text) for index in inside):
+    has_only_labels = all(kinds[index] is LineKind.TEXT and _LABEL.fullmatch(lines[index].text) for index in inside)
+    if not inside or (has_only_labels and _paragraphs_end(lines, kinds, inside[-1] + 1) == inside[-1] + 1):
         return Content(range(start, start), kinds)
-    # Ahead of the core, a lead paragraph or a table of facts belongs to the body; loose words do not.
     ahead = range(start if start and core.start - start < 40 else text[0], core.start)
     first = next((index for index in ahead if opens(lines[index], kinds[index])), inside[0])
-    while first > ahead.start and kinds[first - 1] is LineKind.TEXT and _leads_into(lines, first, start):
+    while first > ahead.start and kinds[first - 1] is LineKind.TEXT and are_paragraphs(lines[first - 1], lines[first]):
         first -= 1
-    body = trimmed(lines, kinds, totals, start, range(first, end))
-    for index in range(body.start, core.start):
+    # "Previous article" or the like ends the body, if most of the text comes before it.
+    endings = (index for index in range(first, end) if kinds[index] is LineKind.ENDING)
+    end = next((index for index in endings if 2 * totals[index] >= totals[first] + totals[end]), end)
+    last = next((index for index in range(end - 1, first, -1) if closes(lines[index], kinds[index])), first)
+    for index in range(first, core.start):
         if kinds[index] is LineKind.BYLINE and lines[index].box.tag not in ("p", *CELLS):
             kinds[index] = LineKind.CLUTTER  # between a subtitle or a lead and the text
-    return Content(_whole_box(page, kinds, body, start), kinds)
+    return Content(_whole_box(lines, kinds, range(first, last + 1), start), kinds)
 
 
-def _whole_box(page: Outline, kinds: list[LineKind], body: range, start: int) -> range:
+def _whole_box(lines: list[Line], kinds: list[LineKind], body: range, start: int) -> range:
     """Wording only finds the text. In a box that has the text and not the title, it removes no line of the author's."""
-    lines = page.lines
     holder = holder_of(lines, body)
-    while holder.parent and holder.parent.start >= start and _is_part(holder):
+    while holder.parent and holder.parent.start >= start and (holder.tag in _PARTS or len(holder.lines) == 1):
         holder = holder.parent
-    is_own = start and holder.start >= start
-    # Where the title shares the box, only the lines between two of the text are sure to be the author's.
-    run = range(holder.start, holder.end) if is_own else body
+    is_own = bool(start) and holder.start >= start
+    # Where the title shares the box, the author's lines end with the text's paragraphs.
+    run = holder.lines if is_own else range(body.start, _paragraphs_end(lines, kinds, body.stop))
     while run.stop > body.stop and SITE_REMARK.match(lines[run.stop - 1].text):
         run = run[:-1]
-    for index in run:
-        line, box = lines[index], lines[index].box
-        if kinds[index] in (LineKind.TEXT, LineKind.FILE) or not line.text or is_credit(line):
-            continue
-        is_plain = box is holder or box.tag in ("p", *CELLS) or (is_own and not box.element.attr("class"))
-        while box is not holder and box.parent and not box.boilerplate:
-            box = box.parent
-        if is_plain and box is holder:
-            kinds[index] = LineKind.LINK if line.linked else LineKind.TEXT
-    own = [index for index in run if kinds[index] is LineKind.TEXT and _is_like_the_text(lines[index], body, holder)]
+    own = [index for index in run if _is_authors(lines[index], kinds[index], holder, body, is_own)]
+    for index in own:
+        kinds[index] = kinds[index] if kinds[index] is LineKind.FILE else LineKind.TEXT
     return range(min([body.start, *own]), max([body.stop - 1, *own]) + 1)
 
 
-def _is_part(box: Box) -> bool:
-    return box.tag in TEXT_PARTS or box.tag == "table" or (box.end == box.start + 1 and not box.element.attrs)
-
-
-def _is_like_the_text(line: Line, body: range, holder: Box) -> bool:
-    """Whether the line is marked up like the text, and not as a widget of the site."""
-    box = line.box
-    while box is not holder and box.parent:
-        is_styled = box.tag not in ("p", "table", "tr", *CELLS) and box.element.attr("class")
-        if is_styled and (box.end <= body.start or box.start >= body.stop):
-            return False
-        box = box.parent
-    return True
-
-
-def _leads_into(lines: list[Line], index: int, start: int) -> bool:
-    """Whether the line above is a paragraph beside this one, or over its table in a box without the title."""
-    above, first = lines[index - 1], lines[index]
-    shared = above.box.parent or above.box
-    is_over = above.box.tag == "p" and start <= shared.start <= first.box.start < shared.end
-    heads_a_table = is_over and first.box.element.closest("table") != shared.element.closest("table")
-    return heads_a_table or are_paragraphs(above, first)
-
-
-def _last_paragraph(lines: list[Line], kinds: list[LineKind], core: Box) -> int:
-    """One long paragraph outweighs its own box if comments follow, but its neighbours still belong to it."""
-    end = core.end
-    while end < len(lines) and kinds[end] is LineKind.TEXT and are_paragraphs(lines[end - 1], lines[end]):
+def _paragraphs_end(lines: list[Line], kinds: list[LineKind], end: int) -> int:
+    while end < len(lines) and kinds[end] in _KEPT_KINDS and are_paragraphs(lines[end - 1], lines[end]):
         end += 1
     return end
+
+
+def _is_authors(line: Line, kind: LineKind, holder: Box, body: range, is_own: bool) -> bool:
+    """Whether the line is marked up like the text, or reads like a part of it in a box that could be the site's."""
+    boxes = list(line.box.up_to(holder))
+    if not line.text or "©" in line.text or any(is_hidden(box.element) for box in boxes):
+        return False
+    styled = [box for box in boxes if box.tag not in ("p", "table", "tr", *CELLS) and box.element.attr("class")]
+    if any(box.boilerplate for box in boxes):
+        return is_own and not line.linked and bool(_FACT.match(line.text))
+    if any(box.end <= body.start or box.start >= body.stop for box in styled):
+        is_signature = kind is LineKind.TEXT and line.box.tag == "div" and boxes[-1].start >= body.stop
+        return not line.linked and (is_signature or bool(FULL_DATE.fullmatch(line.text)))
+    return line.box is holder or line.box.tag in ("p", *CELLS) or (is_own and line.box not in styled)
 
 
 def _best_boxes(page: Outline, kinds: list[LineKind], totals: list[float], start: int) -> tuple[Box, Box] | None:
     """The box with the most text and the least else, and the one within it that has nearly all of that text."""
     # Text that comes after many menu lines does not belong to the title.
-    clutter = [0] * start + list(accumulate(map(is_not, kinds[start:], repeat(LineKind.TEXT)), initial=0))
+    clutter = [0] * start + [0, *accumulate(kind is not LineKind.TEXT for kind in kinds[start:])]
 
     def score(box: Box) -> float:
         return totals[box.end] - totals[box.start]
@@ -146,37 +113,10 @@ def _best_boxes(page: Outline, kinds: list[LineKind], totals: list[float], start
     core = outer = max(reversed(boxes), key=lambda box: score(box) / (1 + (clutter[box.start] / 30 if start else 0)))
     for box in boxes:
         if box.parent is core and score(box) >= 0.7 * score(core) and box.tag not in TEXT_PARTS:
-            if _continues(page, kinds, box, core):
+            if _continues(page.lines, kinds, box, core):
                 break
             core = box
     return outer, core
-
-
-def _next_section(page: Outline, kinds: list[LineKind], start: int) -> int:
-    """The first line that clearly does not belong to the text right under the title."""
-    lines = page.lines
-    under = [index for index in range(start, min(start + 6, len(lines))) if kinds[index] is LineKind.TEXT]
-    first = next((index for index in under if not lines[index].text or is_statement(lines[index])), None)
-    if first is None or _ABSTRACT.match(lines[first].text):
-        return len(lines)
-    article = box_with_title(lines[first].box, start)
-    for index in range(first + 1, len(lines)):
-        # A picture may be the author's or an icon, with the editor's name next and the text still to come.
-        if kinds[index] is LineKind.ENDING and (lines[first].text or lines[index].linked):
-            return index
-        is_new_part = kinds[index] is LineKind.LINK or (
-            lines[index].box.tag in HEADINGS and not CLAUSE.match(lines[index].text)
-        )
-        if index >= article.end and kinds[index] is not LineKind.CLUTTER:
-            return index if is_new_part and lines[first].text else len(lines)
-    return len(lines)
-
-
-def holder_of(lines: list[Line], run: range) -> Box:
-    holder = lines[run.start].box
-    while holder.parent and holder.end < run.stop:
-        holder = holder.parent
-    return holder
 
 
 def cut_out(page: Outline, content: Content) -> Element:
@@ -184,10 +124,8 @@ def cut_out(page: Outline, content: Content) -> Element:
     run, lines, kept = content.lines, page.lines, content.kept()
     counts = [0, *accumulate(index in kept for index in range(len(lines)))]
     holder = holder_of(lines, run)
-    for index in range(holder.start, holder.end):
-        if index not in kept:
-            for node in lines[index].nodes:
-                node.extract()
+    for node in [node for index in holder.lines if index not in kept for node in lines[index].nodes]:
+        node.extract()
     inside = {holder}
     for box in page.boxes:
         if box.parent in inside:
@@ -200,44 +138,26 @@ def cut_out(page: Outline, content: Content) -> Element:
 
 
 def _line_score(line: Line, kind: LineKind) -> float:
-    if kind is LineKind.TEXT or (kind is LineKind.FILE and is_prose(line)):
+    if kind is LineKind.TEXT:
         size = max(weight(line.text), 60 * is_statement(line)) if line.text else 20
         return size if size > 30 or line.box.tag in ("p", *CELLS) else size / 3
     if kind is LineKind.FILE:
-        return 20 if line.linked < len(line.text) / 2 or line.box.tag != "li" else 5
+        return 20 + weight(line.text) * is_statement(line) if line.box.tag != "li" else 5
     if kind is LineKind.LINK:
         return -2 if line.box.tag in ("p", *CELLS) else -15 - len(line.text) / 4
     return -15 if kind in (LineKind.BOILERPLATE, LineKind.ENDING) else 0
 
 
-def _continues(page: Outline, kinds: list[LineKind], box: Box, parent: Box) -> bool:
-    """Whether the notice goes on after this box: in paragraphs, a table, clauses or more boxes like it."""
+def _continues(lines: list[Line], kinds: list[LineKind], box: Box, parent: Box) -> bool:
+    """Whether the notice goes on after this box: in paragraphs, a table, clauses, a sentence or more boxes like it."""
     for index in range(box.end, min(box.end + 6, parent.end)):
         if kinds[index] is LineKind.ENDING:
             break
-        if kinds[index] is LineKind.TEXT and (line := page.lines[index]).text:
-            sibling = line.box
-            while sibling is not parent and sibling.parent and sibling.parent is not parent:
-                sibling = sibling.parent
-            alike = (sibling.tag, sibling.element.attr("class")) == (box.tag, box.element.attr("class"))
-            if index == box.end and _is_more_text(page.lines[index : index + 2], page.lines[index - 1]):
-                return True
-            if (
-                alike
-                or sibling is parent
-                or sibling.tag in _FLOW_TAGS
-                or line.box.tag in CELLS
-                or CLAUSE.match(line.text)
-            ):
+        if kinds[index] is LineKind.TEXT and (line := lines[index]).text:
+            sibling = [parent, *line.box.up_to(parent)][-1]
+            is_alike = (sibling.tag, sibling.element.attr("class")) == (box.tag, box.element.attr("class"))
+            is_flow = sibling is parent or sibling.tag in _PARTS or line.box.tag in CELLS
+            is_sentence = index == box.end and is_statement(line) and not _ABOUT_THE_SITE.search(line.text)
+            if is_alike or is_flow or is_sentence or CLAUSE.match(line.text):
                 return True
     return False
-
-
-def _is_more_text(following: list[Line], last: Line) -> bool:
-    """A sentence, or several paragraphs right after a paragraph. A site's own remark speaks of it, or has a heading."""
-    first = following[0]
-    if first.linked:
-        return False
-    if is_statement(first) and not _ABOUT_THE_SITE.search(first.text):
-        return True
-    return last.box.tag == "p" and len(following) == 2 and are_paragraphs(*following)

@@ -1,12 +1,12 @@
 """A notice whose text stands in a frame of its page."""
 
 import re
-from collections.abc import Container
 from copy import copy
-from typing import NamedTuple
+from itertools import accumulate
 
 from turbohtml import Element
 
+from bloomcrawl.extract.appearance import with_hidden_marked
 from bloomcrawl.extract.source import Source
 from bloomcrawl.extract.urls import host_of
 from bloomcrawl.infer.dom.inner_pages import inner_pages
@@ -29,21 +29,16 @@ _SHOWN = "iframe, img, embed, object, [pdfsrc]"
 _OWN_TEXT = 600  # the weight of a few sentences; a page with more needs no frame
 
 
-class Frame(NamedTuple):
-    position: int  # among the page's frames
-    url: str
-
-
-def body_frame(source: Source, tried: Container[str]) -> Frame | None:
-    """The next frame that may hold the notice."""
-    frames = [] if source.is_json else source.html.select("iframe[src]")
-    urls = (_own_page(frame, source) for frame in frames)
-    return next((Frame(at, url) for at, url in enumerate(urls) if url and url not in tried), None)
+def own_frames(source: Source, tag: str = "iframe") -> dict[str, Element]:
+    """The frames that may hold the notice, by their URL."""
+    frames = [] if source.is_json else source.html.select(tag)
+    return {url: frame for frame in frames if (url := _own_page(frame, source))}
 
 
 def is_own_text(body: str) -> bool:
     """Whether this is a notice's text, and not the few lines that stand around a frame or announce a move."""
-    return weight("".join(line for line in body.splitlines() if not _FACT.match(line))) >= _OWN_TEXT
+    sizes = accumulate(weight(line) for line in body.splitlines() if not _FACT.match(line))
+    return any(size >= _OWN_TEXT for size in sizes)
 
 
 def _own_page(frame: Element, source: Source) -> str | None:
@@ -56,10 +51,10 @@ def _own_page(frame: Element, source: Source) -> str | None:
     return None if is_unseen or _LAYOUT.search(_GUID.sub(" ", names)) or file_url(frame) else url
 
 
-def with_frame(outer: Source, frame: Frame, inner: Source) -> Source:
+def with_frame(outer: Source, frame: Element, inner: Source) -> Source:
     """The page as its reader sees it, with the frame's content in its place."""
     page = copy(outer.html)
-    element = page.select("iframe[src]")[frame.position]
+    element = page.select("iframe")[outer.html.select("iframe").index(frame)]
     if is_file(inner):
         element.attrs["download"] = ""  # which makes it an attachment
     else:
@@ -80,7 +75,7 @@ def awaits_script(inner: Source) -> bool:
 
 
 def _content(inner: Source) -> Element:
-    content = copy(inner.html.select_one("body") or Element("body"))
+    content = copy(with_hidden_marked(inner.html.select_one("body") or Element("body")))
     content.tag = "div"
     if not content.select_one(_SHOWN) and not shown_text(inner):  # a frameset or a redirect
         content.extend(Element("iframe", {"src": url}) for url in inner_pages(inner))

@@ -5,9 +5,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from itertools import accumulate
 
-from turbohtml import Element
-
-from bloomcrawl.infer.dom.outline import Box, Line, Outline, are_paragraphs, is_prose, weight
+from bloomcrawl.infer.dom.outline import HEADINGS, Box, Line, Outline, is_prose, weight
 from bloomcrawl.infer.notice.published import is_byline
 
 _TOOL = (
@@ -23,6 +21,7 @@ _TOOLS = re.compile(
 _SMALL_PRINT = re.compile(
     r"\W*(?:(?:免责|版权|特别|郑重|平台|本站)?声明\W.*(?:转载|观点|立场|本网|仅供参考|用户上传)|凡(?:本网|本站|来源|注明).*转载"
     r"|.{0,8}(?:二维码|扫码).{0,8}(?:分享|关注)|.{0,80}(?:如|若).{0,6}侵权.{0,20}删除|您.{0,8}即将离开)"
+    r"|(?:.{0,200} )?© .{0,200}(?<![。.])$"  # the owner of a picture
 )
 _NEIGHBOUR = r"\W*(?:[上下前后]一[篇条则]|[上下][篇条](?:文章)?[:：]|(?:责任编辑|责编) ?[:：丨|].{0,30}$)"
 # No author ends a notice with these, though one may with "打印" in a cell or with "初审：合格".
@@ -30,7 +29,7 @@ SITE_REMARK = re.compile(
     rf"{_NEIGHBOUR}|{_SMALL_PRINT.pattern}|.{{0,6}}扫一扫.{{0,16}}$|(?:展开|阅读|加载)全(?:文|部内容)$"
 )
 _ARTICLE_END = re.compile(
-    rf"{_NEIGHBOUR}|\W*(?:友情链接|为[你您]推荐|返回列表|back to (?!top)|[前次]の記事|(?:이전|다음) ?글"
+    rf"{_NEIGHBOUR}|\W*(?:友情链接|为[你您]推荐|返回列表|back to (?!top)|(?:이전|다음) ?글"
     r"|(?:编辑|初审|一审|信息审核) ?[:：丨|].{0,30}$)"
     # The headings of what a site puts beside its text.
     r"|\W*(?:(?:相关|推荐|热门|最新|热点|延伸)(?:链接|文章|新闻|稿件|信息|阅读|公告|推荐|资讯|内容|解读)"
@@ -39,10 +38,9 @@ _ARTICLE_END = re.compile(
     re.I,
 )
 _FOOTER = re.compile(
-    r"ICP[备证]? ?\d{5}|公网安备|网站标识码|版权所有(?![权人者])|[Cc]opyright ?[©(\d]|[Rr]ights [Rr]eserved"
-    r"|最佳分辨率"
+    r"ICP[备证]? ?\d{5}|公网安备|网站标识码|版权所有(?![权人者])|最佳分辨率|opyright ?[©(\d]|ights [Rr]eserved"
 )
-_ANNEX = re.compile(r"附[件表录]|\d\d?[.、．](?!\d)")
+_TITLE_TAGS = HEADINGS | {"dt"}
 _MOST_LINES_BEFORE_TEXT = 20  # of bylines, pictures and tools
 CLAUSE = re.compile(r"[一二三四五六七八九十\d]+[、．]|[\u4e00-\u9fff ]{2,12}：.|附件|特此")
 
@@ -57,9 +55,6 @@ class LineKind(Enum):
     BOILERPLATE = auto()  # menus, footers and sidebars
 
 
-SEPARATING_KINDS = (LineKind.LINK, LineKind.BOILERPLATE, LineKind.ENDING)  # what stands between two regions of a page
-
-
 def classify(page: Outline, start: int, file_lines: Collection[int]) -> list[LineKind]:
     lines = page.lines
     kinds = [LineKind.CLUTTER] * start + [LineKind.TEXT] * (len(lines) - start)
@@ -68,16 +63,13 @@ def classify(page: Outline, start: int, file_lines: Collection[int]) -> list[Lin
     def size(box: Box) -> int:
         return plain[box.end] - plain[box.start]
 
-    near = range(start, min(start + _MOST_LINES_BEFORE_TEXT, len(lines) - 1)) if start else ()
-    begun = next((at for at in near if is_prose(lines[at]) and are_paragraphs(*lines[at : at + 2])), len(lines))
-
     def holds_notice(box: Box) -> bool:
         """The body's wrapper may be named after what else it holds, or stay hidden until a script has run."""
-        if begun < box.start < box.end and not is_prose(lines[box.start]):
+        before = lines[start : min(box.start, start + _MOST_LINES_BEFORE_TEXT)]
+        if start and box.lines and any(map(is_prose, before)) and not is_prose(lines[box.start]):
             return False
-        if box.start - start < 5 and not _has_sentence(lines[start : box.start]) and box.tag == "div" and start:
-            opening = lines[box.start : box.start + 5][: box.end - box.start]
-            return _has_sentence(opening) or size(box) > 400
+        if box.start - start < 5 and not _has_sentence(before) and box.tag == "div" and start:
+            return _has_sentence(lines[box.start : min(box.start + 5, box.end)]) or size(box) > 400
         return size(box) > max(400, 0.6 * (plain[-1] - plain[start]))
 
     done = start
@@ -98,77 +90,29 @@ def classify(page: Outline, start: int, file_lines: Collection[int]) -> list[Lin
             kinds[first:end] = [LineKind.BOILERPLATE] * (end - first)
         else:
             kinds[index] = _kind(line)
-    for index in range(max(start, 1), len(lines)):
-        above, line = lines[index - 1], lines[index]
-        if kinds[index] is LineKind.LINK and kinds[index - 1] is LineKind.TEXT and _is_announced(line, above):
-            kinds[index] = LineKind.TEXT
-        elif kinds[index - 1] is LineKind.ENDING and kinds[index] is LineKind.TEXT and _is_section(above, line):
-            kinds[index - 1] = LineKind.TEXT
-        elif kinds[index - 1] is LineKind.ENDING and line.text.startswith("附"):
-            kinds[index - 1] = LineKind.CLUTTER  # an annex is printed after the editor's name
-    for box in _teasers(page, kinds):
-        kinds[box.start : box.end] = [LineKind.BOILERPLATE] * (box.end - box.start)
+            is_linked_title = kinds[index] is LineKind.LINK and line.box.tag in _TITLE_TAGS and weight(line.text) > 24
+            card = line.box.parent.lines if is_linked_title and line.box.parent else range(0)
+            if card.start == index > start and len(card) < 8 and not any(at in file_lines for at in card):
+                kinds[index : card.stop] = [LineKind.BOILERPLATE] * len(card)  # a few lines about another page
     return kinds
 
 
-def is_credit(line: Line) -> bool:
-    """The owner of a picture."""
-    return " © " in f" {line.text}" and len(line.text) < 250 and not line.text.endswith(("。", "."))
-
-
-def _has_picture(line: Line) -> bool:
-    return any(isinstance(node, Element) and node.tag == "img" for node in line.nodes)
-
-
-def _is_announced(link: Line, above: Line) -> bool:
-    """A link in a paragraph that is numbered, under "as follows:", or under another such link."""
-    is_listed = above.text.endswith("：") or above.linked == len(above.text) > 0 or bool(_ANNEX.match(link.text))
-    return is_listed and are_paragraphs(above, link)
-
-
-def _is_section(heading: Line, below: Line) -> bool:
-    """A notice may have its own part named "Related information", with facts where a site would put links."""
-    return are_paragraphs(heading, below) and heading.text.endswith("信息") and not below.linked
-
-
-def _teasers(page: Outline, kinds: list[LineKind]) -> list[Box]:
-    """Boxes side by side that each begin with another page's linked title, and have a few lines about it."""
-    rows: dict[Box | None, list[Box]] = {}
-    for box in page.boxes:
-        if 1 < box.end - box.start < 8 and box.tag in ("div", "li", "dl", "article"):
-            own = kinds[box.start : box.end]
-            if own[0] is LineKind.LINK and LineKind.FILE not in own and weight(page.lines[box.start].text) > 24:
-                rows.setdefault(box.parent, []).append(box)
-    return [box for row in rows.values() if len(row) > 1 for box in row]
-
-
 def _kind(line: Line) -> LineKind:
-    text = line.text
-    if not text:
-        return LineKind.TEXT if _has_picture(line) else LineKind.CLUTTER
+    text, unlinked = line.text, len(line.text) - line.linked
+    if not text:  # a picture, or else a frame
+        return LineKind.TEXT if any(getattr(node, "tag", "") == "img" for node in line.nodes) else LineKind.CLUTTER
     if _ARTICLE_END.match(text):
         return LineKind.ENDING
-    if _SMALL_PRINT.match(text) or is_credit(line):
+    if _SMALL_PRINT.match(text) or (len(text) < 100 and _TOOLS.match(text)):
         return LineKind.CLUTTER
-    if len(text) > 150 and not line.linked:
-        return LineKind.TEXT
-    if len(text) < 100 and _TOOLS.match(text):
-        return LineKind.CLUTTER
-    if _is_own_sentence(line):
-        return LineKind.TEXT
+    is_sentence = "。" in text or (line.box.tag == "p" and text.endswith(".") and not text.endswith(".."))
+    if (is_sentence and unlinked > 5) or (unlinked and text.endswith(("。", "见附件"))):
+        return LineKind.TEXT  # however much of it is links
     if line.linked * 2 > len(text) - 10 * bool(line.linked) and "www." not in text and "://" not in text:
         return LineKind.LINK
     if is_byline(line) and not CLAUSE.match(text[:3]):
         return LineKind.BYLINE
     return LineKind.TEXT
-
-
-def _is_own_sentence(line: Line) -> bool:
-    """A sentence, however much of it is links."""
-    text, unlinked = line.text, len(line.text) - line.linked
-    if text.endswith("。") or line.box.tag != "p":
-        return text.endswith("。") and unlinked > 0
-    return unlinked > 5 if "。" in text else unlinked > 12 and text.endswith((".", "!")) and not text.endswith("..")
 
 
 def _has_sentence(lines: list[Line]) -> bool:

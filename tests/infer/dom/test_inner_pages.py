@@ -1,7 +1,7 @@
 import pytest
 
 from bloomcrawl.extract import Source
-from bloomcrawl.infer.dom.redirects import redirect_of
+from bloomcrawl.infer.dom.inner_pages import redirect_of
 
 URL = "http://example.org/n/7.html"
 
@@ -17,6 +17,8 @@ URL = "http://example.org/n/7.html"
         '<script>setTimeout(function() { location.assign("new.html"); }, 3000);</script>',
         "<script>setTimeout(\"location.href='new.html'\", 500)</script>",
         '<script>window.onload = () => { location.href = "new.html" }</script>',
+        '<script>window.open("new.html", "_self")</script>',
+        '<script>window.navigate("new.html")</script>',
         "<body onload=\"location.href='new.html'\">",
     ],
 )
@@ -31,6 +33,7 @@ def test_a_plain_redirect_is_found(page):
         '<meta http-equiv=refresh content="5">',
         '<meta http-equiv=refresh content="0;url=7.html#top">',
         '<noscript><meta http-equiv=refresh content="0;url=/no-script"></noscript>',
+        '<script>window.open("/survey.html")</script>',
         '<script>if (isMobile) location.href = "/m/7.html";</script>',
         '<script>function back() { location.href = "/list"; }</script>',
         '<script>setTimeout(function() { location.href = "/login" }, 600000)</script>',
