@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
+from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
 from bloomcrawl.notice import Notice, Row, Tender
 from bloomcrawl.sites import Site
 
@@ -13,6 +14,8 @@ _OCDS_NAMES = {"ocid": "project_number", "stage": "kind", "amount": "budget"}
 
 async def add_facts(draft: NoticeDraft) -> None:
     if draft.site.spec.tender or draft.row.tender:
+        if draft.detail_was_read:
+            await yield_to_other_slots()
         draft.row = replace(draft.row, tender=read_facts(draft.site, draft.row))
 
 

@@ -8,9 +8,10 @@ import gc
 import select
 import socket
 import sys
-from contextlib import closing
+from collections import deque
+from collections.abc import Coroutine, Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import Any
 
 from msgspec import msgpack
 from multidict import CIMultiDict
@@ -19,7 +20,7 @@ from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pages.session import BuildRequest
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
-from bloomcrawl.crawl.readers.messages import LENGTH, FinishedNotice, PageToRead, finish_for_store, framed
+from bloomcrawl.crawl.readers.messages import LENGTH, PageToRead, finish_for_store, framed
 from bloomcrawl.crawl.services.cpu import tune_memory
 from bloomcrawl.crawl.state.site_profile import Sample
 from bloomcrawl.errors import BadInput
@@ -27,7 +28,10 @@ from bloomcrawl.processes import ParentProcess
 from bloomcrawl.sites import Scope, Site, site_from_definition
 from bloomcrawl.wire import Reply
 
-ANSWERS_AT_ONCE = 16
+# The CPU's cache favours doing one step for many pages, here and then in the worker.
+PAGES_AT_ONCE = 16
+
+_decode = msgpack.Decoder(PageToRead).decode
 
 
 class _NeedsWorker(Exception):
@@ -57,23 +61,43 @@ def _load(definition: bytes) -> Site | None:
         return None
 
 
-def _read(asked: PageToRead, sites: dict[str, _KnownSite]) -> FinishedNotice | None:
+async def _answer(asked: PageToRead, sites: dict[str, _KnownSite]) -> bytes:
     if asked.definition:
         sites[asked.site] = _KnownSite(_load(asked.definition), _FixedLearner())
-    site, learner = sites[asked.site].site, sites[asked.site].learner
-    learner.profile = asked.profile or learner.profile
-    if site is None:
-        return None
+    known = sites[asked.site]
+    if asked.profile:
+        known.learner = _FixedLearner(asked.profile, known.learner.reader)
+    if (site := known.site) is None:
+        raise _NeedsWorker
     reply = Reply(asked.url, asked.status, CIMultiDict(asked.headers), asked.body, is_redirected=asked.is_redirected)
     get_page = starting_with(Page(reply, site.source(reply)), _no_request)
-    draft = NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=learner)
-    # There is no event loop, so a step that waits for anything stops here.
-    with closing(finish_for_store(draft)) as steps:
+    draft = NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=known.learner)
+    return framed(await finish_for_store(draft))
+
+
+def _in_turns(pages: list[Coroutine[Any, None, bytes]]) -> list[bytes]:
+    """There is no event loop, so a step that needs one fails, as reading a document does."""
+    answers, running = [framed(None)] * len(pages), deque(enumerate(pages))
+    while running:
+        index, page = running.popleft()
         try:
-            steps.send(None)
+            page.send(None)
         except StopIteration as end:
-            return cast(FinishedNotice, end.value)
-    return None
+            answers[index] = end.value
+        except Exception:  # The worker reads the page itself, and reports what is wrong.
+            continue
+        else:
+            running.append((index, page))
+    return answers
+
+
+def _batches(worker: socket.socket) -> Iterator[list[PageToRead]]:
+    stream, batch = worker.makefile("rb"), []
+    while length := stream.read(LENGTH.size):
+        batch.append(_decode(stream.read(*LENGTH.unpack(length))))
+        if len(batch) == PAGES_AT_ONCE or not select.select([worker], [], [], 0)[0]:
+            yield batch
+            batch = []
 
 
 def _serve() -> None:
@@ -81,22 +105,10 @@ def _serve() -> None:
     tune_memory()
     gc.freeze()
     worker = socket.socket(fileno=sys.stdin.fileno())
-    pages = worker.makefile("rb")
-    decode = msgpack.Decoder(PageToRead).decode
+    worker.sendall(framed(None))  # This says that the process is ready.
     sites: dict[str, _KnownSite] = {}
-    answers = [framed(None)]  # The first says that this process is ready.
-    while True:
-        # In groups, since the worker gets more done when many of its tasks take each step together.
-        if len(answers) >= ANSWERS_AT_ONCE or not select.select([worker], [], [], 0)[0]:
-            worker.sendall(b"".join(answers))
-            answers.clear()
-        if not (length := pages.read(LENGTH.size)):
-            return
-        asked = decode(pages.read(*LENGTH.unpack(length)))
-        try:
-            answers.append(framed(_read(asked, sites)))
-        except Exception:  # The worker reads the page itself, and reports what is wrong.
-            answers.append(framed(None))
+    for batch in _batches(worker):
+        worker.sendall(b"".join(_in_turns([_answer(asked, sites) for asked in batch])))
 
 
 if __name__ == "__main__":

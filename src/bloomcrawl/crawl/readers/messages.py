@@ -7,6 +7,7 @@ from msgspec import Struct, msgpack
 
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.steps import finish_notice
+from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
 from bloomcrawl.crawl.state.site_profile import Profile
 from bloomcrawl.notice import Row
 from bloomcrawl.store.contract import PreparedRow
@@ -37,7 +38,10 @@ class FinishedNotice(Struct, array_like=True):
 
 
 async def finish_for_store(draft: NoticeDraft) -> FinishedNotice:
-    return FinishedNotice(prepare_row(await finish_notice(draft)), draft.unread_date is not None)
+    row = await finish_notice(draft)
+    if row.tender:
+        await yield_to_other_slots()
+    return FinishedNotice(prepare_row(row), draft.unread_date is not None)
 
 
 def framed(message: PageToRead | FinishedNotice | None) -> bytes:

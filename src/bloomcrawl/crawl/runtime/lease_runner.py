@@ -8,9 +8,9 @@ from collections import deque
 
 from bloomcrawl.crawl.pages.page import BackoffAsked, PageError
 from bloomcrawl.crawl.pages.session import SiteSession
+from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
 from bloomcrawl.crawl.readers.pool import ReaderPool
 from bloomcrawl.crawl.services.backend import Backend
-from bloomcrawl.crawl.services.batches import yield_to_other_slots
 from bloomcrawl.crawl.services.rate_limiter import HostInBackoff, LocalBackoffs, Reserve, SlotLimiter
 from bloomcrawl.crawl.services.site_registry import SiteRegistry
 from bloomcrawl.crawl.services.store_writer import StoreWriter

@@ -8,11 +8,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def yield_to_other_slots() -> Awaitable[None]:
-    """Let the other slots finish this stage too. Code that runs many times in a row stays in the CPU's cache."""
-    return asyncio.sleep(0)
-
-
 class Batch(Generic[Item, Result]):
     """Group commits: callers that arrive while a write is under way share the next one."""
 

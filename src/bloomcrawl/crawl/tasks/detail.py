@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import Page, PageError, is_gone
 from bloomcrawl.crawl.pages.session import BuildRequest
-from bloomcrawl.crawl.services.batches import yield_to_other_slots
+from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
 from bloomcrawl.crawl.state.jobs import BACKFILL_PRIORITY, DETAIL_PRIORITY, NO_HOST, Job, encode_job
 from bloomcrawl.crawl.state.progress import DETAIL_REPLIES, LISTS, Gap, Round
 from bloomcrawl.crawl.state.retries import failed_again
