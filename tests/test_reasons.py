@@ -1,8 +1,12 @@
 from string import Formatter
+from typing import get_args
 
+import pycares.errno
 import pytest
 
+from bloomcrawl.extract.errors import Unit
 from bloomcrawl.reasons import Code, Reason, Stop
+from bloomcrawl.reasons.terms import CHINESE_TERMS
 
 
 def placeholders(template):
@@ -32,3 +36,21 @@ def test_text_that_holds_no_known_code_is_shown_as_it_is(stored):
 def test_secrets_are_hidden_at_any_depth():
     reason = Reason(Code.IN_SETUP, cause=Reason.of_text("bad key hunter2"))
     assert str(reason.map_text(lambda text: text.replace("hunter2", "***"))) == "setup: bad key ***"
+
+
+@pytest.mark.parametrize(
+    ("detail", "shown"),
+    [
+        ("Connection refused", "连接被拒绝"),
+        (pycares.errno.strerror(pycares.errno.ARES_ENOTFOUND), "域名不存在"),
+        ("Hostname mismatch, certificate is not valid for 'a.test'.", "证书与域名不符"),
+        ("Odd error", "Odd error"),
+    ],
+)
+def test_the_systems_usual_errors_are_in_chinese(detail, shown):
+    reason = Reason(Code.NO_CONNECTION, peer="rows", detail=detail)
+    assert (reason.text("zh"), str(reason)) == (f"rows 无法连接（{shown}）", f"cannot connect to rows ({detail})")
+
+
+def test_every_unit_of_the_page_limits_has_its_chinese():
+    assert set(get_args(Unit)) <= CHINESE_TERMS.keys()

@@ -94,3 +94,16 @@ def test_a_site_is_found_by_several_words(project, make_portal, serve, open_page
         page.get_by_label("Find a site").fill(words)
         page.keyboard.press("Enter")
         expect(page.locator(".site a")).to_have_text([found])
+
+
+def test_the_next_round_is_shown_while_one_is_due(project, city, serve, open_page):
+    project.add(city, every="150m")
+    dashboard, page = serve(), open_page(locale="zh-CN")
+    dashboard.wait_for("/sites/city", "next round: in 2 h")
+    page.goto(dashboard.url)
+    cell = page.locator("[data-label=下一轮]")
+    expect(cell).to_have_text("2 小时后")
+    assert "in 2 h" in project.run("status").stdout
+    dashboard.post("/sites/city/pause")
+    page.reload()
+    expect(cell).to_have_text("–")

@@ -9,7 +9,7 @@ from bloomcrawl.cli.options import DEFAULT_STORE, RedisOption, StoreOption
 from bloomcrawl.cli.subjects import open_subjects
 from bloomcrawl.cli.terminal import table
 from bloomcrawl.logs import harmless
-from bloomcrawl.monitor.ages import age
+from bloomcrawl.monitor.ages import age, time_until
 
 if TYPE_CHECKING:
     from bloomcrawl.monitor.health.fleet import Fleet
@@ -78,11 +78,12 @@ def _show_sites(sites: list["SiteHealth"]) -> None:
             site.pending,
             age(site.last_success),
             age(site.last_new),
+            time_until(site.next_round) if site.next_round else "running" if site.running else "-",
             str(site.cause or ""),
         ]
         for site in sites
     ]
-    print(table(("site", "state", "notices", "waiting", "last success", "last new", ""), rows))
+    print(table(("site", "state", "notices", "waiting", "last success", "last new", "next round", ""), rows))
     for site in sites:
         if site.file_fault:
             print(harmless(f"{site.name} runs on its former definition: {site.file_fault}"))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from bloomcrawl.reasons.codes import Code
-from bloomcrawl.reasons.terms import CHINESE_TERMS, TERM_VALUES
+from bloomcrawl.reasons.terms import TERM_VALUES, in_chinese
 
 Language = Literal["en", "zh"]
 
@@ -85,7 +85,7 @@ def decode_reason(_: type, stored: str) -> Reason:
 def _shown(name: str, value: object, language: Language) -> object:
     if isinstance(value, Reason):
         return value.text(language)
-    return CHINESE_TERMS.get(str(value).lower(), value) if language == "zh" and name in TERM_VALUES else value
+    return in_chinese(str(value)) if language == "zh" and name in TERM_VALUES else value
 
 
 def _storable(text: str) -> str:

@@ -1,7 +1,7 @@
-"""Chinese for the values that the system, OpenSSL and the page limits put into a reason. Others stay in English."""
+"""Chinese for the values that the system, DNS, TLS and the page limits put into a reason. Others stay in English."""
 
-# The names of the values that may hold one. As in gettext, the English is the key.
-TERM_VALUES = frozenset({"detail", "unit"})
+TERM_VALUES = frozenset({"detail", "unit"})  # the names of the values that may hold a term
+# As in gettext, the English is the key.
 CHINESE_TERMS = {
     "bytes": "字节",
     "elements": "元素",
@@ -18,10 +18,15 @@ CHINESE_TERMS = {
     "no route to host": "没有到该主机的路由",
     "cannot assign requested address": "无法使用该地址",
     "too many open files": "打开的文件过多",
-    "name or service not known": "域名不存在",
-    "nodename nor servname provided, or not known": "域名不存在",
-    "no address associated with hostname": "域名没有对应的地址",
-    "temporary failure in name resolution": "域名服务器暂时不可用",
+    "domain name not found": "域名不存在",
+    "misformatted domain name": "域名格式有误",
+    "dns server returned answer with no data": "域名没有对应的地址",
+    "dns server returned general failure": "域名服务器出错",
+    "dns server refused query": "域名服务器拒绝查询",
+    "could not contact dns servers": "无法连接域名服务器",
+    "timeout while contacting dns servers": "域名服务器超时",
+    "hostname mismatch": "证书与域名不符",
+    "ip address mismatch": "证书与 IP 地址不符",
     "certificate verify failed": "证书验证失败",
     "certificate has expired": "证书已过期",
     "certificate is not yet valid": "证书尚未生效",
@@ -33,3 +38,8 @@ CHINESE_TERMS = {
     "tlsv1 alert protocol version": "对方不支持所用的协议版本",
     "sslv3 alert handshake failure": "握手失败",
 }
+
+
+def in_chinese(term: str) -> str:
+    """What follows a comma only repeats the host's name."""
+    return CHINESE_TERMS.get(term.lower().partition(",")[0], term)

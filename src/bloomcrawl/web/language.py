@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from aiohttp import web
 
-from bloomcrawl.monitor.ages import age
+from bloomcrawl.monitor.ages import age, time_until
 from bloomcrawl.monitor.health.state_names import STATE_NAMES
 from bloomcrawl.reasons import Language, Reason
 
@@ -35,6 +35,9 @@ class Translator:
 
     def age(self, moment: datetime) -> str:
         return age(moment, self)
+
+    def time_until(self, moment: datetime) -> str:
+        return time_until(moment, self)
 
 
 def chosen_language(request: web.Request) -> str | None:

@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from aiohttp import web
 
-from bloomcrawl.crawl.state.progress import KEPT_PASSES, LIST_REPLIES
+from bloomcrawl.crawl.state.progress import KEPT_PASSES, LIST_REPLIES, site_states
 from bloomcrawl.demo.shapes import JsonPost, html_page
 from bloomcrawl.monitor.health.file_records import record_site_files
+from bloomcrawl.monitor.health.replies import detail_reply
 from bloomcrawl.monitor.health.survey import REMOVED, survey
 from bloomcrawl.store import open_store
+from tests.support.programs import free_port
 
 
 def health(project, days_later=0):
@@ -151,3 +153,23 @@ def test_a_host_in_backoff_blocks_every_site_on_it(project, portal):
     project.crawl()
     sites = json.loads(project.run("status", "--json").stdout)["sites"]
     assert [site["state"] for site in sites] == ["blocked", "blocked"]
+
+
+def test_a_site_with_no_proxy_left_is_stalled_until_one_works(project, portal, real_proxy):
+    project.add(portal, proxy=f"http://127.0.0.1:{free_port()}")
+    project.crawl()
+    assert [each.state for each in (health(project), *health(project).lists)] == ["stalled", "stalled"]
+    project.add(portal, proxy=real_proxy("socks5").url)
+    project.crawl()
+    assert health(project).state == "healthy"
+
+
+def test_the_reply_of_a_detail_is_not_kept_for_a_later_fault_that_has_none(project, make_portal):
+    project.add(portal := make_portal(notices=1))
+    replies = []
+    for headers in ({}, {"Content-Encoding": "gzip"}):  # the second cannot be read at all
+        portal.intercept = lambda v, h=headers: web.Response(status=500, text="忙", headers=h) if v.number else None
+        project.crawl()
+        with closing(open_store(project.store)) as store:
+            replies.append(detail_reply(store, "city", site_states(store)["city"]))
+    assert [reply and reply.text for reply in replies] == ["忙", None]

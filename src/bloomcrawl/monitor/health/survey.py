@@ -62,6 +62,7 @@ class SiteHealth(Struct, kw_only=True):
     last_success: datetime | None
     last_new: datetime | None
     last_started: datetime | None
+    next_round: datetime | None = None  # when `run` starts it at the latest
     running: bool  # a round has begun and not ended
     file_fault: str | None
     dropped: bool = False  # its file is gone or does not load, so `run` starts no round
@@ -122,6 +123,7 @@ def survey(
                 last_success=min(successes) if successes and len(successes) == len(lists) else None,
                 last_new=totals.last_new,
                 last_started=state.started,
+                next_round=_next_round(state, now) if file and not is_dropped else None,
                 running=state.ended is None and not (state.paused or is_dropped),
                 file_fault=None if is_dropped else state.file_fault,
                 dropped=is_dropped,
@@ -134,6 +136,12 @@ def survey(
 def overrun_after(state: SiteState) -> timedelta:
     """How long a round may stay open before that is worth telling."""
     return max(timedelta(seconds=state.every), LEAST_OVERRUN)
+
+
+def _next_round(state: SiteState, now: datetime) -> datetime | None:
+    if state.paused or not (state.started and state.ended):
+        return None
+    return now if state.asked else state.started + timedelta(seconds=state.every)
 
 
 def _active_days(store: Store, names: Collection[str], today: date) -> dict[str, dict[date, int]]:
