@@ -8,6 +8,7 @@ from aiohttp import web
 from bloomcrawl.crawl.state.progress import site_states
 from bloomcrawl.notice import Attachment
 from tests.support.crawl_fixtures import wait_until
+from tests.support.redis_servers import RedisServer
 from tests.support.store_samples import key, notice
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -153,3 +154,16 @@ def test_the_language_follows_the_browser(accepted, expected):
     from bloomcrawl.web.language import language_of
 
     assert language_of(make_mocked_request("GET", "/", {"Accept-Language": accepted}))("Sites") == expected
+
+
+def test_an_outage_shows_no_password_of_redis(project, portal, serve):
+    with RedisServer(password="hunter2") as redis:
+        project.redis = redis.url
+        project.add(portal)
+        dashboard = serve()
+        dashboard.wait_for("/sites/city", "city healthy")
+        redis.kill()
+        answers = [*map(dashboard.get, ("/", "/sites/city", "/metrics")), dashboard.post("/sites/city/pause")]
+    for answer in answers:
+        assert ("Redis is unavailable" in answer.text, "hunter2" in answer.text) == (True, False)
+    assert "hunter2" not in dashboard.process.said.read_text()

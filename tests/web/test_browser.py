@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from bloomcrawl.crawl.state.progress import site_states
 from bloomcrawl.notice import Attachment
 from tests.support.store_samples import key, notice, row
-from tests.support.tender_samples import NAME, tender
 
 
 def test_signing_in_pausing_searching_reading_and_exporting(city, serve, open_page, store):
@@ -66,7 +65,8 @@ def test_scraped_html_runs_nothing_and_loads_nothing(city, make_portal, serve, o
         page.goto(dashboard.url + path)
         expect(page.locator("main")).to_contain_text(f"<script>{script}</script>")
         assert page.evaluate("window.ran") is None
-        assert page.locator("main :is(script, img, iframe, link, style, meta, [style], [href^=java])").count() == 0
+        active = "script:not([src='/static/copy.js']), img, iframe, link, style, meta, [style], [href^=java]"
+        assert page.locator(f"main :is({active})").count() == 0
     expect(page.locator(".reading .body p")).to_have_text("kept")
     expect(page.locator(".reading .picture a")).to_have_attribute("href", f"{out}/a")
     assert recorder.log == []
@@ -94,21 +94,3 @@ def test_every_page_fits_a_phone_in_both_languages_and_schemes(serve, open_page,
             assert page.evaluate("document.documentElement.scrollWidth") == 360, path
         red = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
         assert (red < 128) == (scheme == "dark")
-
-
-@pytest.mark.slow
-def test_the_filters_find_a_tender_and_keep_their_values(city, serve, open_page, store):
-    store.add_rows([tender(n, f"site-{n}", province="浙江", currency="CNY") for n in (1, 2)])
-    page = open_page()
-    page.goto(f"{serve().url}/notices?lang=zh")
-    page.get_by_text("更多条件").click()
-    typed = {"地区": "浙江", "最低预算": "100万", "包含任一词": "医院，卫生院", "且包含任一词": "信息化 软件"}
-    for label, value in typed.items():
-        page.get_by_label(label, exact=True).fill(value)
-    page.get_by_label("不含重复公告").check()
-    page.keyboard.press("Enter")
-    expect(page.locator(".results .title")).to_have_text([f"{NAME}招标公告"])
-    expect(page.locator(".results .tender")).to_contain_text("128万元")
-    page.get_by_role("link", name="English").click()
-    expect(page.get_by_label("And any of")).to_have_value("信息化 软件")
-    expect(page.get_by_label("Without copies")).to_be_checked()

@@ -10,7 +10,7 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from multidict import MultiDict
 
-from bloomcrawl.alerts.fact_text import amount_text, deadline_text, is_open
+from bloomcrawl.alerts.fact_text import is_open
 from bloomcrawl.logins import without_logins
 from bloomcrawl.store.storable import storable_text
 from bloomcrawl.web.guard import Guard
@@ -35,12 +35,10 @@ class Pages:
         )
         self._templates.globals |= {"form_key": guard.form_key, "site_path": site_path, "address": address}
         self._templates.filters |= {
-            "amount": amount_text,
             "bars": bars,
             "beginning": beginning,
             "body": body_of,
             "clock": clock,
-            "deadline": deadline_text,
             "excerpt": excerpt,
             "is_open": is_open,
             "link_target": link_target,

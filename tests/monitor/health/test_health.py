@@ -8,11 +8,13 @@ import pytest
 from aiohttp import web
 
 from bloomcrawl.crawl.state.progress import KEPT_PASSES, LIST_REPLIES, site_states
+from bloomcrawl.crawl.state.round_plans import round_plans
 from bloomcrawl.demo.shapes import JsonPost, html_page
 from bloomcrawl.monitor.health.file_records import record_site_files
 from bloomcrawl.monitor.health.replies import detail_reply
 from bloomcrawl.monitor.health.survey import REMOVED, survey
 from bloomcrawl.store import open_store
+from tests.support.crawl_fixtures import wait_until
 from tests.support.programs import free_port
 
 
@@ -173,3 +175,14 @@ def test_the_reply_of_a_detail_is_not_kept_for_a_later_fault_that_has_none(proje
         with closing(open_store(project.store)) as store:
             replies.append(detail_reply(store, "city", site_states(store)["city"]))
     assert [reply and reply.text for reply in replies] == ["忙", None]
+
+
+def test_the_next_round_of_an_auto_site_is_the_planned_one(project, portal):
+    project.add(portal, every="auto")
+    project.crawl()
+    assert health(project).next_round is None  # `crawl` keeps no schedule
+    project.start("run", "sites", "--no-dashboard")
+    with closing(open_store(project.store)) as store:
+        plan = wait_until(lambda: round_plans(store, ["city"]), "a plan")["city"]
+        assert plan.wait < site_states(store)["city"].every
+    assert wait_until(lambda: health(project).next_round) == plan.started + timedelta(seconds=plan.wait)

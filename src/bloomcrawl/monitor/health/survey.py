@@ -18,6 +18,7 @@ from bloomcrawl.crawl.state.progress import (
     never_listed,
     site_states,
 )
+from bloomcrawl.crawl.state.round_plans import ROUND_PLANS, RoundPlan
 from bloomcrawl.monitor.health.file_records import SiteFile, site_files_of
 from bloomcrawl.monitor.health.list_labels import list_labels
 from bloomcrawl.reasons import Code, Reason, Stop
@@ -89,7 +90,7 @@ def survey(
     """Worst first. `daily` spares a query where the caller has the last ACTIVITY_DAYS already."""
     now = now or datetime.now(UTC)
     states, progress, all_totals = site_states(store, names), LISTS.read(store, names), store.site_totals()
-    files, failures = site_files_of(store, names), failed_work(store, names)
+    files, failures, plans = site_files_of(store, names), failed_work(store, names), ROUND_PLANS.read(store, names)
     states = dict.fromkeys((name for name, file in files.items() if file.fault), SiteState()) | states
     daily = _active_days(store, states, now.date()) if daily is None else daily
     sites = []
@@ -123,7 +124,7 @@ def survey(
                 last_success=min(successes) if successes and len(successes) == len(lists) else None,
                 last_new=totals.last_new,
                 last_started=state.started,
-                next_round=_next_round(state, now) if file and not is_dropped else None,
+                next_round=_next_round(state, plans.get((name, "")), now) if file and not is_dropped else None,
                 running=state.ended is None and not (state.paused or is_dropped),
                 file_fault=None if is_dropped else state.file_fault,
                 dropped=is_dropped,
@@ -138,10 +139,11 @@ def overrun_after(state: SiteState) -> timedelta:
     return max(timedelta(seconds=state.every), LEAST_OVERRUN)
 
 
-def _next_round(state: SiteState, now: datetime) -> datetime | None:
+def _next_round(state: SiteState, plan: RoundPlan | None, now: datetime) -> datetime | None:
     if state.paused or not (state.started and state.ended):
         return None
-    return now if state.asked else state.started + timedelta(seconds=state.every)
+    wait = plan.wait if plan and plan.started == state.started else state.every  # only `every: auto` has plans
+    return now if state.asked else state.started + timedelta(seconds=wait)
 
 
 def _active_days(store: Store, names: Collection[str], today: date) -> dict[str, dict[date, int]]:
