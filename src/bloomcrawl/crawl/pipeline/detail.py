@@ -1,9 +1,6 @@
 """Fetching a row's detail page, and all that belongs to it."""
 
-from copy import copy
-
 from msgspec.structs import replace
-from turbohtml import Element, Text
 
 from bloomcrawl.crawl.pages.hook_thread import run_site_code
 from bloomcrawl.crawl.pages.page import Page, PageError
@@ -15,8 +12,7 @@ from bloomcrawl.crawl.pipeline.framed_text import with_frames
 from bloomcrawl.crawl.pipeline.later_pages import with_later_pages
 from bloomcrawl.crawl.pipeline.linked_pages import follow_moves, was_sent_home
 from bloomcrawl.crawl.pipeline.page_reader import PageReader
-from bloomcrawl.extract import Source
-from bloomcrawl.extract.css import Selector
+from bloomcrawl.infer.notice.body_files import with_links
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code
@@ -55,24 +51,10 @@ async def _content(draft: NoticeDraft, page: Page, reader: PageReader) -> Row:
     try:
         return await read_content(draft, page, reader)
     except PageError as error:
-        if error.cause.code is not Code.FINDS_NOTHING or not (filled := _with_files_in_body(draft, page, reader)):
+        if error.cause.code is not Code.FINDS_NOTHING or page.source.is_json:
+            raise
+        # The selected element may be empty because the notice is a file, which is beside it or shown by a script.
+        selector = draft.site.spec.details[draft.site.spec.notice_step].fields.get("body")
+        if not (filled := with_links(page.source, selector, reader.analysis.files)):
             raise
     return await read_content(draft, replace(page, source=filled))
-
-
-def _with_files_in_body(draft: NoticeDraft, page: Page, reader: PageReader) -> Source | None:
-    """The page with links to its files in the selected element, which was empty. None if it has no such files."""
-    written = draft.site.spec.details[draft.site.spec.notice_step].fields.get("body")
-    step = {"css": written} if isinstance(written, str) else written
-    if page.source.is_json or not isinstance(step, dict) or not step.keys() & {"css", "xpath"}:
-        return None
-    document = copy(page.source.html)
-    found = Selector(step["css"])(document) if "css" in step else document.xpath(step["xpath"])
-    body = found[0] if isinstance(found, list) and found else None
-    if not isinstance(body, Element) or not (files := reader.analysis.files):
-        return None
-    for file in files:
-        body.append(
-            Element("p", children=[Element("a", {"href": file.url, "download": ""}, children=[Text(file.name)])])
-        )
-    return Source(document.html, page.source.url, encoding=page.source.encoding)

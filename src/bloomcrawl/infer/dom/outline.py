@@ -31,7 +31,7 @@ HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 _TITLE_NAME = re.compile(r"(?<!sub)(?<!sub[-_])tit(?![iuy])|headline|biaoti|(?<![a-z])bt(?![a-z])|(?<!\S)h[12](?!\S)")
 _MEANINGFUL = "[style*=none i], [style*=line-through i], [style*=wingdings i], [face*=wingdings i]"
 _UNPRINTED = re.compile("[\ufeff\u200b\xad]")
-_FULL_STOPS = (".", "!", "?", "”", "“", "»", "«", '"', ".)")
+_FULL_STOPS = ("。", ".", "!", "?", "”", "“", "»", "«", '"', ".)")
 _ICON = re.compile(r"icon|logo|banner|btn|button|loading|qr_?code|ewm|weixin|share|print|close|\.(?:gif|svg)\b", re.I)
 
 
@@ -135,10 +135,13 @@ def _classify_names(tag: str, classes: str | None, identifier: str | None) -> tu
 
 def is_prose(line: Line) -> bool:
     """Whether the line is a sentence or more of running text."""
-    text = line.text
-    return line.linked * 2 < len(text) and (
-        (len(text) > 70 and text.endswith(_FULL_STOPS)) or (len(text) > 25 and text.endswith("。"))
-    )
+    least = 25 if line.text.endswith("。") else 70
+    return len(line.text) > max(least, line.linked * 2) and line.text.endswith(_FULL_STOPS)
+
+
+def is_statement(line: Line) -> bool:
+    """A Chinese sentence, or a bare "See the attachment"."""
+    return line.text.endswith(("。", "见附件", "见附件！"))
 
 
 def are_paragraphs(one: Line, other: Line) -> bool:

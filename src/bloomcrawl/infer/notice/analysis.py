@@ -34,7 +34,7 @@ class Analysis:
         files = [(at, file) for at, link in page.links if at >= headline.end and (file := file_link(link))]
         self.content = content = find_content(page, headline.end, {at for at, _ in files})
         title = range(headline.start, headline.end)
-        self.stated = first_past(stated_dates(document, meta, page.lines, title), source, now, timezone)
+        self.stated = first_past(stated_dates(meta, page.lines, title), source, now, timezone)
         guesses = guessed_dates(document, source.url, page.lines, title, content.lines)
         self.guessed = None if self.stated else first_past(guesses, source, now, timezone)
         end = _end_of_files(content)

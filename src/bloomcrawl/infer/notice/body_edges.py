@@ -3,7 +3,7 @@
 import re
 
 from bloomcrawl.extract.date_patterns import FULL_DATE
-from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Line, is_prose, weight
+from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Line, is_prose, is_statement, weight
 from bloomcrawl.infer.notice.line_kinds import CLAUSE, LineKind
 
 _GREETING = re.compile(r"(?:尊敬的|亲爱的|各).{1,30}[：:]$|Dear .{1,40},$")
@@ -38,11 +38,6 @@ def article_end(lines: list[Line], kinds: list[LineKind], start: int) -> int:
     is_beside = any(_COLUMN.search(box.element.attr("class") or "") for box in opening.box.up_to(article.parent))
     is_apart = (is_headed or is_beside or article.tag == "article") and more < max(size, _SHORT_BODY)
     return end if is_far or is_apart or (gap and more < size) else len(lines)
-
-
-def is_statement(line: Line) -> bool:
-    """A Chinese sentence, or a bare "See the attachment"."""
-    return line.text.endswith(("。", "见附件", "见附件！"))
 
 
 def opens(line: Line, kind: LineKind) -> bool:

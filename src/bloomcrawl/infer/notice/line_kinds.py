@@ -5,7 +5,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from itertools import accumulate
 
-from bloomcrawl.infer.dom.outline import HEADINGS, Box, Line, Outline, is_prose, weight
+from bloomcrawl.infer.dom.outline import HEADINGS, Box, Line, Outline, is_prose, is_statement, weight
 from bloomcrawl.infer.notice.published import is_byline
 
 _TOOL = (
@@ -68,8 +68,8 @@ def classify(page: Outline, start: int, file_lines: Collection[int]) -> list[Lin
         before = lines[start : min(box.start, start + _MOST_LINES_BEFORE_TEXT)]
         if start and box.lines and any(map(is_prose, before)) and not is_prose(lines[box.start]):
             return False
-        if box.start - start < 5 and not _has_sentence(before) and box.tag == "div" and start:
-            return _has_sentence(lines[box.start : min(box.start + 5, box.end)]) or size(box) > 400
+        if box.start - start < 5 and not any(map(is_statement, before)) and box.tag == "div" and start:
+            return any(map(is_statement, lines[box.start : min(box.start + 5, box.end)])) or size(box) > 400
         return size(box) > max(400, 0.6 * (plain[-1] - plain[start]))
 
     done = start
@@ -84,9 +84,11 @@ def classify(page: Outline, start: int, file_lines: Collection[int]) -> list[Lin
         if index in file_lines:
             kinds[index] = LineKind.FILE
         elif len(lines) - index < 40 and len(line.text) < 250 and _FOOTER.search(line.text):
-            first, end, box = index, index + 1, line.box
-            while box.parent and box.start > start and size(box) < 400 and not _has_sentence(lines[box.start : first]):
-                first, end, box = box.start, box.end, box.parent
+            first, end = index, index + 1
+            for box in line.box.up_to():
+                if box.start <= start or size(box) >= 400 or any(map(is_statement, lines[box.start : first])):
+                    break
+                first, end = box.start, box.end
             kinds[first:end] = [LineKind.BOILERPLATE] * (end - first)
         else:
             kinds[index] = _kind(line)
@@ -106,14 +108,10 @@ def _kind(line: Line) -> LineKind:
     if _SMALL_PRINT.match(text) or (len(text) < 100 and _TOOLS.match(text)):
         return LineKind.CLUTTER
     is_sentence = "。" in text or (line.box.tag == "p" and text.endswith(".") and not text.endswith(".."))
-    if (is_sentence and unlinked > 5) or (unlinked and text.endswith(("。", "见附件"))):
+    if (is_sentence and unlinked > 5) or (unlinked and is_statement(line)):
         return LineKind.TEXT  # however much of it is links
     if line.linked * 2 > len(text) - 10 * bool(line.linked) and "www." not in text and "://" not in text:
         return LineKind.LINK
     if is_byline(line) and not CLAUSE.match(text[:3]):
         return LineKind.BYLINE
     return LineKind.TEXT
-
-
-def _has_sentence(lines: list[Line]) -> bool:
-    return any(line.text.endswith("。") and line.box.tag == "p" for line in lines)

@@ -22,14 +22,13 @@ _BARE_LABEL = re.compile(r"(?<!\w)(?:时间|日期)\W{1,5}$")
 _OTHER_DAY = re.compile(DATE_WORDS.other_day, re.I)
 _SOURCE = re.compile(r"(?:来源|作者)[:：] ?[^\s:：]+?(?: $|(?=(?:时间|日期)[:：] ?$))")  # whose name may hold any word
 _META_NAME = re.compile(r"pub(?:lish(?:ed)?|lication)?[-_]?(?:date|time)|datepublished|issued|release[-_]?date")
-_LINKED_DATA = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]{8,40})"')
-_IN_SCRIPT = re.compile(r"""pub(?:lish)?_?(?:date|time)["']?\s*[:=]\s*["'](20[^"']{6,30})""", re.I)
+_IN_SCRIPT = re.compile(r"""(?:pub(?:lish)?_?(?:date|time)|datePublished)["']?\s*[:=]\s*["'](20[^"']{6,30})""", re.I)
 _IN_A_REFERENCE = re.compile("[A-Z]{2}-?$")  # as in ZB2020-06-01
 _SITE_HEADER = re.compile(r"星期|欢迎|位置|首页")
 _SHORT_LINE = 200
 
 
-def stated_dates(document: Document, meta: Mapping[str, str], lines: list[Line], title: range) -> Iterator[str]:
+def stated_dates(meta: Mapping[str, str], lines: list[Line], title: range) -> Iterator[str]:
     """What the page gives as its publication date, the most trustworthy first. `title` is the title's lines."""
     under = range(title.stop, min(title.stop + 12, len(lines)))
     yield from _labelled(lines, [*under, *range(title.stop - 1, max(title.start - 16, -1), -1)], _PUBLISHED_LABEL)
@@ -38,8 +37,6 @@ def stated_dates(document: Document, meta: Mapping[str, str], lines: list[Line],
     # Second to the printed date, since some systems write the time at which they last rebuilt the page.
     for value in (value for name, value in meta.items() if _META_NAME.search(name)):
         yield found[0] if (found := FULL_DATE.match(value)) and "T" not in value else value
-    for script in document.select('script[type="application/ld+json"]'):
-        yield from _LINKED_DATA.findall(script.text)
     if title:
         yield from dates_set_apart(lines[title.start])
         yield from _unlabelled(lines, takewhile(lambda at: at == title.stop or lines[at].text[-1:] != "。", under[:8]))
