@@ -54,12 +54,27 @@ def models(short_text):
     return [replace(each, content=replace(each.content, **short)) for each in prepared] if short_text else prepared
 
 
-def notice(models, number):
+def shares(numbers, count):
+    """Dealt by chance, so that linking must read and change what other batches have stored."""
+    dice, hands = random.Random(1), [[] for _ in range(count)]
+    for start in range(0, len(numbers), count):
+        for hand, number in zip(dice.sample(hands, count), numbers[start : start + count], strict=False):
+            hand.append(number)
+    return hands
+
+
+def notices(models, numbers):
+    """Their rows and their results. The rows of a page are of one site."""
+    sites = (f"site{numbers[at - at % PAGE] % SITES}" for at in range(len(numbers)))
+    return zip(*(notice(models, *pair) for pair in zip(numbers, sites, strict=True)), strict=True)
+
+
+def notice(models, number, site):
     """Each round of the models has terms of its own, so it makes projects of its own."""
     model, salt = models[number % MODELS], str(number // MODELS).encode()
     key, head = digest(str(number).encode()), replace(model.head, url=f"https://example.org/zbgg/{number}.html")
     traits = model.traits and replace(model.traits, terms=tuple(digest(term + salt) for term in model.traits.terms))
-    listed = ListedRow(key, f"site{number % SITES}", replace(head, tender=None), False, True)
+    listed = ListedRow(key, site, replace(head, tender=None), False, True)
     return listed, DetailResult(key, listed.row, prepared=replace(model, head=head, traits=traits))
 
 
@@ -89,8 +104,8 @@ def time_turns(url, models, round_trip, sizes, repeats=8):
 
         for size in sizes:
             turns = []
-            for part in range(repeats):  # each batch has a share of the same projects
-                rows, results = zip(*(notice(models, first + n * repeats + part) for n in range(size)), strict=True)
+            for numbers in shares(range(first, first + size * repeats), repeats):
+                rows, results = notices(models, numbers)
                 turns.append((held(store.add_rows, rows), held(store.save, results)))
             first += size * repeats
             listing, saving = map(statistics.mean, zip(*turns, strict=True))
@@ -102,7 +117,7 @@ def time_turns(url, models, round_trip, sizes, repeats=8):
 
 def write(url, models, numbers, rate, ready, reports):
     """As a worker does: whatever has arrived during one write goes into the next."""
-    rows, results = zip(*(notice(models, number) for number in numbers), strict=True)
+    rows, results = notices(models, numbers)
     with closing(open_store(url)) as store:
         ready.wait(300)
         start, done, batches = time.monotonic(), 0, 0
@@ -119,8 +134,7 @@ def run_fleet(url, models, writers, rate, seconds):
     context, count = multiprocessing.get_context("fork"), int(rate * seconds)
     ready, reports = context.Barrier(writers), context.Queue()
     open_store(url).close()
-    shares = [range(number, count, writers) for number in range(writers)]
-    arguments = [(url, models, share, rate / writers, ready, reports) for share in shares]
+    arguments = [(url, models, share, rate / writers, ready, reports) for share in shares(range(count), writers)]
     processes = [context.Process(target=write, args=each, daemon=True) for each in arguments]
     for process in processes:
         process.start()

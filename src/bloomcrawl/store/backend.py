@@ -23,7 +23,7 @@ STORE_FORMAT = 2  # raise it with each migration
 LARGEST_VALUE = 6 << 20
 
 
-class Item(Struct):
+class Item(Struct, gc=False):
     """Everything that is stored under one key, except earlier versions."""
 
     key: Key
@@ -99,7 +99,7 @@ class Forecast(Struct, frozen=True):
     """What a change is likely to read and write, by which a backend may shorten its turn. It need not be right."""
 
     known: Collection[Key] = ()
-    missing: Collection[Key] = ()
+    replaceable: Collection[Key] = ()
     link_lists: Collection[bytes] = ()
     contents: dict[Key, Content] = {}  # if the change gives one of these keys a content, it is this one
 
@@ -116,6 +116,9 @@ class View(Protocol):
 
     def missing_by_key(self, keys: Collection[Key]) -> list[Item]:
         """The items of these keys that are pending or failed."""
+
+    def replaceable(self, keys: Collection[Key]) -> list[Item]:
+        """The same, for giving them other rows. The row of a pending one may be left empty."""
 
     def missing_details(
         self, site: str | None, url: str | None, due_by: int | None, after: Key, limit: int
@@ -188,6 +191,8 @@ def _is_day(text: str) -> bool:
 
 
 def split_keys(joined: bytes) -> list[Key]:
+    if len(joined) == 16:  # as most lists are
+        return [joined]
     return [joined[start : start + 16] for start in range(0, len(joined), 16)]
 
 

@@ -56,6 +56,7 @@ class PreparedRow(Struct, frozen=True, array_like=True, gc=False):
 
     head: Row  # the row without its content
     content: Content
+    size: int  # of both, in bytes
     traits: Traits | None  # if the row has facts
 
 

@@ -30,8 +30,9 @@ def add_links(view: View, change: Change, renews_cursors: bool = True) -> None:
     touched = {before.project for before, _ in moves if before}
     stored = _read(view, {key for keys in lists.values() for key in keys} - moved.keys())
     for notice in filter(None, moved.values()):
-        near = (stored[key] for term in notice.traits.terms for key in lists.get(term, ()) if key in stored)
-        touched.update(each.project for each in near if each.project in touched or relation(each.traits, notice.traits))
+        for key in {key for term in notice.traits.terms if term in lists for key in lists[term]}:
+            if (near := stored.get(key)) and near.project not in touched and relation(near.traits, notice.traits):
+                touched.add(near.project)
     lists |= view.link_lists(touched)
     members = {key for project in touched for key in lists.get(project, [project])} - moved.keys()
     stored |= _read(view, members - stored.keys())

@@ -73,7 +73,7 @@ class NoticeStore(NoticeReads):
         rows = {key: self._storable(key, each.prepared or each.row, each.failure is None) for key, each in best.items()}
 
         def decide(view: View, change: Change) -> set[Key]:
-            missing, completed = {item.key: item for item in view.missing_by_key(best)}, set()
+            missing, completed = {item.key: item for item in view.replaceable(best)}, set()
             for key, result in best.items():
                 if (old := missing.get(key)) is None:
                     continue
@@ -89,7 +89,7 @@ class NoticeStore(NoticeReads):
                 change.items.append((old, _with_row(new, rows[key])))
             return completed
 
-        return self._change(decide, _forecast(rows, missing=best)) if results else set()
+        return self._change(decide, _forecast(rows, replaceable=best)) if results else set()
 
     def add_version(self, key: Key, row: Row) -> bool:
         text = _text_of(cleaned_row(row))
@@ -204,11 +204,11 @@ class NoticeStore(NoticeReads):
 
 
 def _forecast(
-    rows: dict[Key, Row | PreparedRow], known: Collection[Key] = (), missing: Collection[Key] = ()
+    rows: dict[Key, Row | PreparedRow], known: Collection[Key] = (), replaceable: Collection[Key] = ()
 ) -> Forecast:
     prepared = {key: row for key, row in rows.items() if isinstance(row, PreparedRow)}
     terms = {term for row in prepared.values() if row.traits for term in row.traits.terms}
-    return Forecast(known, missing, terms, {key: row.content for key, row in prepared.items()})
+    return Forecast(known, replaceable, terms, {key: row.content for key, row in prepared.items()})
 
 
 def _with_row(item: Item, row: Row | PreparedRow) -> Item:

@@ -43,7 +43,8 @@ def prepare_row(row: Row) -> PreparedRow:
     if not is_clean:
         row = cleaned_row(row)
         head, content = _split(row)
-    return PreparedRow(head, content, traits_of(row))
+    size = len(encode_json(head)) + sum(map(len, filter(None, astuple(content))))
+    return PreparedRow(head, content, size, traits_of(row))
 
 
 def restore_row(head: Row, content: Content | None) -> Row:
@@ -107,8 +108,7 @@ def _short(text: str) -> str:
 
 def fitted(backend: StoreBackend, key: Key, prepared: PreparedRow) -> PreparedRow:
     """The prepared row itself, unless it must be stored in parts."""
-    size = len(encode_json(prepared.head)) + sum(map(len, filter(None, astuple(prepared.content))))
-    if _surely_fits(size, min(_LARGEST_ROW, backend.largest_value)):
+    if _surely_fits(prepared.size, min(_LARGEST_ROW, backend.largest_value)):
         return prepared
     row = restore_row(prepared.head, prepared.content)
     stored = storable_row(backend, key, row)

@@ -97,6 +97,9 @@ class MongoView:
     def missing_by_key(self, keys: Collection[Key]) -> list[Item]:
         return _items(self._notices.find({"_id": {"$in": list(keys)}} | _IS_MISSING))
 
+    def replaceable(self, keys: Collection[Key]) -> list[Item]:
+        return self.missing_by_key(keys)
+
     def missing_details(
         self, site: str | None, url: str | None, due_by: int | None, after: Key, limit: int
     ) -> list[Item]:

@@ -11,6 +11,7 @@ from bloomcrawl.store.backend import Forecast, Item, SiteCounts, Version, split_
 from bloomcrawl.store.contract import Key, Known, Record, Selection, State
 from bloomcrawl.store.sql.conditions import order_of, where
 from bloomcrawl.store.sql.schema import (
+    BYTES,
     bodies,
     days,
     keys,
@@ -27,6 +28,7 @@ from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, chunks
 from bloomcrawl.store.storable import decode_attachments, decode_row, unpack_traits
 
 _MOST_LISTED = 10_000  # values in one `IN`; SQLite allows a statement 32,766, and a forecast has three lists
+_NO_ROW = Row()
 
 _FACTS = f"{tenders} t ON t.listed = n.listed"
 _BODIES = f"{bodies} b ON b.cursor = n.cursor"
@@ -50,6 +52,11 @@ _KNOWN = Query(
 _MISSING_BY_KEY = Query(
     _MISSING.columns, f"{keys} k JOIN {missing_details} m ON m.listed = k.listed WHERE k.key IN (?)"
 )
+_REPLACEABLE = Query(
+    {name: type_ for name, type_ in _MISSING.columns.items() if name != "m.row"}
+    | {"CASE WHEN m.cursor > 0 THEN m.row END": BYTES},
+    _MISSING_BY_KEY.source,
+)
 _LINKED = Query(
     keys.as_("k", "key") | tenders.as_("t", "arrived", "traits", "project", "duplicate_of", "open_until"),
     f"{keys} k JOIN {tenders} t ON t.listed = k.listed WHERE k.key IN (?)",
@@ -66,12 +73,12 @@ class SqlView:
 
     def take_turn(self, forecast: Forecast) -> int:
         """Lock the clock and return it. What the forecast names is read in the same round trip."""
-        wanted = (_KNOWN, forecast.known), (_MISSING_BY_KEY, forecast.missing), (_LINK_LISTS, forecast.link_lists)
+        wanted = (_KNOWN, forecast.known), (_REPLACEABLE, forecast.replaceable), (_LINK_LISTS, forecast.link_lists)
         reads = [(query, [list(values)]) for query, values in wanted if 0 < len(values) <= _MOST_LISTED]
         lock = Query(store.as_("s", "clock"), f"{store} s{self._runner.for_update}")
         clock, *results = self._runner.rows_of_each([(lock, ()), *reads])
         for (query, (values,)), rows in zip(reads, results, strict=True):
-            self._read_ahead[query.source] = set(values), rows
+            self._read_ahead[str(query)] = set(values), rows
         return int(clock[0][0])
 
     def clock(self) -> int:
@@ -85,6 +92,9 @@ class SqlView:
 
     def missing_by_key(self, keys: Collection[Key]) -> list[Item]:
         return [_missing_item(*row) for row in self._rows_of(_MISSING_BY_KEY, keys)]
+
+    def replaceable(self, keys: Collection[Key]) -> list[Item]:
+        return [_missing_item(*row) for row in self._rows_of(_REPLACEABLE, keys)]
 
     def missing_details(
         self, site: str | None, url: str | None, due_by: int | None, after: Key, limit: int
@@ -160,8 +170,8 @@ class SqlView:
     def _rows_of(self, query: Query, many: Collection[Any], *before: Any) -> Rows:
         """The query's last value is a list."""
         found: list[Any] = []
-        if query.source in self._read_ahead:
-            asked, rows = self._read_ahead[query.source]
+        if ahead := self._read_ahead.get(str(query)):
+            asked, rows = ahead
             many = set(many)
             found, many = [row for row in rows if row[0] in many], many - asked
         for some in chunks(list(many), _MOST_LISTED):
@@ -175,10 +185,8 @@ def _records_where(condition: str) -> Query:
 
 def _missing_item(*columns: Any) -> Item:
     key, listed, site, first_seen, backfill, cursor, failure, failures, due_round, row = columns
-    state = State.FAILED if cursor else State.PENDING
-    return Item(
-        key, listed, site, first_seen, bool(backfill), state, decode_row(row), cursor, 0, failure, failures, due_round
-    )
+    state, row = State.FAILED if cursor else State.PENDING, decode_row(row) if row else _NO_ROW
+    return Item(key, listed, site, first_seen, bool(backfill), state, row, cursor, 0, failure, failures, due_round)
 
 
 def _notice_item(*columns: Any) -> Item:
