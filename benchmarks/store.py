@@ -1,12 +1,11 @@
 """What a notice costs the store: admitted, saved, exported; and what the small reads of a pass cost.
 
-python benchmarks/store.py                      # SQLite, empty
-python benchmarks/store.py --keys 10000000      # SQLite, already holding that many keys
-python benchmarks/store.py --store postgresql://...     # an empty database; the server's CPU is not counted
+python -m benchmarks.store                      # SQLite, empty
+python -m benchmarks.store --keys 10000000      # SQLite, already holding that many keys
+python -m benchmarks.store --store postgresql://...     # an empty database; the server's CPU is not counted
 """
 
 import argparse
-import os
 import random
 import resource
 import sqlite3
@@ -14,18 +13,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date, timedelta
 from pathlib import Path
 
+from benchmarks.store_samples import model_rows, notices, shares
 from bloomcrawl.export.writers import export_notices, writer_for
-from bloomcrawl.notice import Row
 from bloomcrawl.store import Store, open_store
-from bloomcrawl.store.contract import DetailResult, ListedRow, Record, Selection
+from bloomcrawl.store.contract import Record, Selection
+from bloomcrawl.store.storable import prepare_row
 
-SITES = 20
 IN_FLIGHT = 400  # rows
 chance = random.Random(1)
-TEXT = "".join(chance.choices("招标采购公告项目工程建设单位预算金额时间地点，。", k=20_000))
 
 
 class Stopwatch:
@@ -54,35 +51,24 @@ def preload(path: Path, count: int) -> None:
         )
 
 
-def listed_row(number: int) -> ListedRow:
-    day = date(2026, 1, 1) + timedelta(number // 1000)
-    row = Row(url=f"https://example.org/zbgg/{number}.html", title=f"{TEXT[:24]}{number}", published=str(day))
-    return ListedRow(chance.randbytes(16), f"site{number // 20 % SITES}", row, False, True)
-
-
-def detail(listed: ListedRow) -> DetailResult:
-    """Text and HTML are together 2 to 10 KB."""
-    start = chance.randrange(10_000)
-    body = TEXT[start : start + chance.randrange(2000, 10_000) // 6]
-    row = listed.row
-    return DetailResult(
-        listed.key, Row(url=row.url, title=row.title, published=row.published, body=body, body_html=f"<p>{body}</p>")
-    )
-
-
-def crawl(store: Store, notices: int, batch: int) -> None:
-    adding, save = Stopwatch(), Stopwatch()
-    for first in range(0, notices, IN_FLIGHT):
-        rows = [listed_row(number) for number in range(first, first + IN_FLIGHT)]
-        results = [detail(listed) for listed in rows]
-        with adding.running():
-            for start in range(0, IN_FLIGHT, batch):
-                store.add_rows(rows[start : start + batch])
-        with save.running():
-            for start in range(0, IN_FLIGHT, 100):
-                store.save(results[start : start + 100])
+def crawl(store: Store, count: int, batch: int) -> None:
+    """The notices are like real tenders, with facts and links."""
+    rows = list(model_rows())
+    prepare_row(rows[0])  # loads its patterns
+    with (preparing := Stopwatch()).running():
+        models = [prepare_row(row) for row in rows]
+    adding, saving = Stopwatch(), Stopwatch()
+    for first in range(0, count, IN_FLIGHT):
+        for numbers in shares(range(first, first + IN_FLIGHT), IN_FLIGHT // 100):
+            listed, results = notices(models, numbers)
+            with adding.running():
+                for start in range(0, len(listed), batch):
+                    store.add_rows(listed[start : start + batch])
+            with saving.running():
+                store.save(results)
     adding.report(f"add_rows, {batch} at a time", first + IN_FLIGHT)
-    save.report("save, 100 at a time", first + IN_FLIGHT)
+    preparing.report("prepare_row, in any process", len(rows))
+    saving.report("save, 100 prepared at a time", first + IN_FLIGHT)
 
 
 def small_calls(store: Store) -> None:
@@ -102,7 +88,7 @@ def small_calls(store: Store) -> None:
 
 def exports(store: Store, endings: list[str], folder: Path) -> None:
     for ending in endings:
-        with (stopwatch := Stopwatch()).running(), Path(os.devnull).open("wb") as out:
+        with (stopwatch := Stopwatch()).running(), tempfile.TemporaryFile(dir=folder) as out:
             done = export_notices(store, store.entries(Selection()), writer_for(f"a.{ending}"), out, folder)
         stopwatch.report(f"export a notice as {ending}", done.notices)
 
@@ -110,8 +96,8 @@ def exports(store: Store, endings: list[str], folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--store", help="the URL of an empty database, in place of a temporary SQLite file")
-    parser.add_argument("--notices", type=int, default=50_000)
-    parser.add_argument("--batch", type=int, default=100, help="rows admitted at a time, up to 400")
+    parser.add_argument("--notices", type=int, default=20_000)
+    parser.add_argument("--batch", type=int, default=100, help="rows admitted at a time, up to 100")
     parser.add_argument("--keys", type=int, default=0, help="keys to put into the SQLite file first")
     parser.add_argument("--export", nargs="*", default=["jsonl", "csv", "xlsx"])
     options = parser.parse_args()

@@ -9,77 +9,26 @@ Each notice is listed and then saved with its facts. The notices of a project go
 
 import argparse
 import multiprocessing
-import random
 import statistics
 import time
 from contextlib import closing, contextmanager
-from datetime import date
-from hashlib import blake2b
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from benchmarks.crawl.markup import body_html
-from benchmarks.crawl.texts import invented
+from benchmarks.store_samples import PAGE, model_rows, notices, shares
 from bloomcrawl.crawl.services.store_writer import LINGER_SECONDS, MOST_UNSAVED
-from bloomcrawl.notice import Row
 from bloomcrawl.store import open_store
-from bloomcrawl.store.contract import DetailResult, ListedRow, Selection
+from bloomcrawl.store.contract import Selection
 from bloomcrawl.store.sql.view import SqlView
 from bloomcrawl.store.storable import prepare_row
-from bloomcrawl.tender.reader import read_tender
 from tests.support.database_servers import SERVERS
 from tests.support.delay_proxy import delay_proxy
-
-MODELS = 400
-PAGE = 20  # rows
-SITES = 500
-DAY = date(2026, 3, 2)
-
-
-def model_rows():
-    for number in range(MODELS):
-        text = invented(number, DAY)
-        lines = (
-            line for block in text.blocks for line in ([block] if isinstance(block, str) else map(" ".join, block))
-        )
-        body, html = "\n".join(lines), body_html(text.blocks, random.Random(number))
-        tender = read_tender(text.title, body, supplied={}, timezone=ZoneInfo("Asia/Shanghai"))
-        yield Row(title=text.title, published=str(DAY), body=body, body_html=html, tender=tender)
 
 
 def models(short_text):
     prepared = [prepare_row(row) for row in model_rows()]
     short = {"body": "正文".encode() * 30, "body_html": None}
     return [replace(each, content=replace(each.content, **short)) for each in prepared] if short_text else prepared
-
-
-def shares(numbers, count):
-    """Dealt by chance, so that linking must read and change what other batches have stored."""
-    dice, hands = random.Random(1), [[] for _ in range(count)]
-    for start in range(0, len(numbers), count):
-        for hand, number in zip(dice.sample(hands, count), numbers[start : start + count], strict=False):
-            hand.append(number)
-    return hands
-
-
-def notices(models, numbers):
-    """Their rows and their results. The rows of a page are of one site."""
-    sites = (f"site{numbers[at - at % PAGE] % SITES}" for at in range(len(numbers)))
-    return zip(*(notice(models, *pair) for pair in zip(numbers, sites, strict=True)), strict=True)
-
-
-def notice(models, number, site):
-    """Each round of the models has terms of its own, so it makes projects of its own."""
-    model, salt = models[number % MODELS], str(number // MODELS).encode()
-    key, head = digest(str(number).encode()), replace(model.head, url=f"https://example.org/zbgg/{number}.html")
-    traits = model.traits and replace(model.traits, terms=tuple(digest(term + salt) for term in model.traits.terms))
-    listed = ListedRow(key, site, replace(head, tender=None), False, True)
-    return listed, DetailResult(key, listed.row, prepared=replace(model, head=head, traits=traits))
-
-
-def digest(data):
-    return blake2b(data, digest_size=16).digest()
 
 
 @contextmanager

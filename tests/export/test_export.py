@@ -12,6 +12,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
 
 from bloomcrawl.export import table
 from bloomcrawl.export.writers import export_notices, replacing, writer_for
@@ -251,8 +252,6 @@ def test_rows_past_the_end_of_a_sheet_are_kept(store, monkeypatch, ending, remar
 @pytest.mark.parametrize("ending", ["jsonl", "csv", "xlsx"])
 @pytest.mark.slow
 def test_memory_does_not_hold_the_notices(store, tmp_path, ending):
-    import xlsxwriter  # noqa: F401  (so that its import is not counted)
-
     store.add_rows([notice(n, body=f"{n} " + "x" * 10_000) for n in range(2000)])
     tracemalloc.start()
     try:
@@ -290,3 +289,21 @@ def test_facts_have_typed_columns(store):
     (first, second, _), _ = exported(store, "csv")
     assert (first["tender.budget"], first["tender.deadline"]) == ("1280000", "2099-03-20 09:30:00")
     assert (second["tender.deadline"], first["open_until"]) == ("2099-03-21", "2099-03-20T01:30:00+00:00")
+
+
+def test_xlsx_keeps_what_xml_cannot_hold(store):
+    texts = ["a\x01b\r\n", "_x0041_", "_x0041_x0042_", "\uffff", " <&amp;>]]> ", "a\0b"]
+    store.add_rows([notice(n, fields={"<\x02>": text}) for n, text in enumerate(texts)])
+    rows, _ = exported(store, "xlsx")
+    assert [unescape(row["fields.<_x0002_>"]) for row in rows] == texts
+
+
+def test_each_sheet_has_a_fixed_header_with_filters(store, monkeypatch):
+    monkeypatch.setattr(table, "SHEET_ROWS", 2)
+    store.add_rows([tender(n, deadline="2099-03-21") for n in range(3)])
+    export_notices(store, store.entries(Selection()), writer_for("a.xlsx"), out := io.BytesIO())
+    book = openpyxl.load_workbook(out)
+    assert [(sheet.title, sheet.auto_filter.ref) for sheet in book] == [("notices", "A1:AA3"), ("notices 2", "A1:AA2")]
+    for sheet in book:
+        assert (sheet.freeze_panes, sheet["A1"].font.b, sheet["A2"].font.b) == ("A2", True, False)
+        assert (sheet["Y1"].value, sheet["Y2"].number_format) == ("tender.deadline", "yyyy-mm-dd")

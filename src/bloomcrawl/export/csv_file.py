@@ -17,7 +17,7 @@ _is_misread = re.compile(rf"{_FORMULA}|(?={_NUMERIC}\Z)(?!(?:{_HARMLESS})\Z)").m
 
 
 def write_csv(notices: Iterable[Notice], out: BinaryIO, scratch: Path | None = None) -> list[str]:
-    with spooled_table(notices, _csv_cells, scratch) as table:
+    with spooled_table(notices, lambda cells, _: _csv_cells(cells), scratch) as table:
         out.write(codecs.BOM_UTF8 + _csv_cells(table.header) + b"\r\n")  # with no mark, Excel assumes a local code page
         for head, tail in table.rows():
             out.write(b"%b,%b\r\n" % (head, _csv_cells(tail)) if tail else head + b"\r\n")
@@ -27,14 +27,15 @@ def write_csv(notices: Iterable[Notice], out: BinaryIO, scratch: Path | None = N
 
 def _csv_cells(cells: Iterable[Cell]) -> bytes:
     """The `csv` module looks at one character at a time, which takes most of an export's time on long texts."""
-    return b",".join([b"" if cell is None else _csv_cell(cell) for cell in cells])
-
-
-def _csv_cell(cell: Cell) -> bytes:
-    if not isinstance(cell, str):
-        return str(cell).lower().encode()
-    if _is_misread(cell):
-        cell = "'" + cell
-    if "\n" in cell or "," in cell or '"' in cell or "\r" in cell:
-        return b'"%b"' % cell.encode().replace(b'"', b'""')
-    return cell.encode()
+    texts = []
+    for cell in cells:
+        if cell is None:
+            texts.append(b"")
+        elif not isinstance(cell, str):
+            texts.append(str(cell).lower().encode())
+        else:
+            if not cell[:1].isalpha() and _is_misread(cell):
+                cell = "'" + cell
+            needs_quotes = "\n" in cell or '"' in cell or "," in cell or "\r" in cell
+            texts.append(b'"%b"' % cell.encode().replace(b'"', b'""') if needs_quotes else cell.encode())
+    return b",".join(texts)

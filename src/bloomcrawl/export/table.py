@@ -4,10 +4,12 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
+from functools import lru_cache
 from itertools import islice
+from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, BinaryIO
 
 from msgspec.structs import astuple
 
@@ -15,7 +17,7 @@ from bloomcrawl.notice import Notice, Tender
 from bloomcrawl.store.storable import encode_json
 
 Cell = str | int | float | bool | date | None
-Head = TypeVar("Head")
+Render = Callable[[list[Cell], int], bytes]  # takes cells, and their row on its sheet, from 1
 _Continued = dict[tuple[int, int], str]  # by the column of the text's first part, and the number of this one
 
 SHEET_ROWS = 1_048_575  # below the header
@@ -23,35 +25,42 @@ _CELL_UNITS = 32_766  # of UTF-16, leaving room for an apostrophe
 _ALWAYS_FITS = _CELL_UNITS // 2  # characters
 _FIELD_COLUMNS = 200  # further fields are only in the column `fields`
 _LARGEST_EXACT = 10**11  # Excel shows larger numbers rounded, and past 15 digits it keeps them so
+_LONGEST_ESCAPE = 7  # bytes for one character
 _SPOOLED_AT_ONCE = 50
 _RECORD_COLUMNS = [name for name in Notice.__struct_fields__ if name != "tender"]
 _FACT_COLUMNS = [f"tender.{name}" for name in Tender.__struct_fields__]
 _FIRST_YEAR = 1901  # Excel has no earlier dates
 
 
-class SpooledTable(Generic[Head]):
+class SpooledTable:
     """Rows wait on disk, since the columns are known only after the last one.
 
     A row's head is its cells in the columns known so far. It is written to disk as `render` returns it.
     """
 
-    def __init__(self, notices: Iterable[Notice], render: Callable[[list[Cell]], Head], spool: BinaryIO) -> None:
+    def __init__(self, notices: Iterable[Notice], render: Render, spool: BinaryIO) -> None:
         self.length = 0
         self._spool = spool
         self._fields: dict[str, None] = {}
         continuations: set[tuple[int, int]] = set()
-        rows = map(self._cells, notices)
-        while batch := [(render(cells), len(cells), rest) for cells, rest in islice(rows, _SPOOLED_AT_ONCE)]:
+        continued = 0  # characters, which are rendered later
+        rows = (
+            (render(cells, number % SHEET_ROWS + 1), len(cells), rest)
+            for number, (cells, rest) in enumerate(map(self._cells, notices))
+        )
+        while batch := list(islice(rows, _SPOOLED_AT_ONCE)):
             pickle.dump(batch, spool)
             continuations.update(*(rest for _, _, rest in batch))
+            continued += sum(len(text) for _, _, rest in batch for text in rest.values())
             self.length += len(batch)
+        self.size = spool.tell() + _LONGEST_ESCAPE * continued  # roughly the most bytes that all rows take
         self._continuations = sorted(continuations)
         self._names = [*_RECORD_COLUMNS, *_FACT_COLUMNS, *(f"fields.{name}" for name in self._fields)]
         self.header = [*self._names, *(f"{self._names[column]} ({part})" for column, part in self._continuations)]
         self.rows_per_sheet = SHEET_ROWS
         self.sheets = -(-self.length // SHEET_ROWS) or 1
 
-    def rows(self) -> Iterator[tuple[Head, list[Cell]]]:
+    def rows(self) -> Iterator[tuple[bytes, list[Cell]]]:
         """Each head, and the cells after it."""
         self._spool.seek(0)
         for _ in range(0, self.length, _SPOOLED_AT_ONCE):
@@ -67,9 +76,9 @@ class SpooledTable(Generic[Head]):
         *cells, attachments, fields, first_seen, complete, key, tender, duplicate_of, project, open_until = astuple(
             notice
         )
-        links = "\n".join([f"{each.name} {each.url}" for each in attachments])
-        cells += links, _as_cell(fields), first_seen.isoformat(timespec="seconds"), complete
-        cells += key, duplicate_of, project, open_until and open_until.isoformat(timespec="seconds")
+        links = "\n".join([f"{each.name} {each.url}" for each in attachments]) if attachments else None
+        cells += links, _as_cell(fields) if fields else None, _in_seconds(first_seen), complete
+        cells += key, duplicate_of, project, open_until and _in_seconds(open_until)
         cells += _fact_cells(tender) if tender else [None] * len(_FACT_COLUMNS)
         if fields:
             for name in fields:
@@ -85,9 +94,7 @@ class SpooledTable(Generic[Head]):
 
 
 @contextmanager
-def spooled_table(
-    notices: Iterable[Notice], render: Callable[[list[Cell]], Head], scratch: Path | None
-) -> Iterator[SpooledTable[Head]]:
+def spooled_table(notices: Iterable[Notice], render: Render, scratch: Path | None) -> Iterator[SpooledTable]:
     with TemporaryFile(dir=scratch) as spool:
         yield SpooledTable(notices, render, spool)
 
@@ -98,9 +105,17 @@ def _fact_cells(tender: Tender) -> list[Cell]:
 
 
 def _amount_cell(amount: float | None) -> Cell:
-    return int(amount) if amount is not None and amount % 1 == 0 else amount
+    if amount is None or not isfinite(amount):
+        return None
+    return int(amount) if amount % 1 == 0 else amount
 
 
+@lru_cache(maxsize=4096)
+def _in_seconds(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
+@lru_cache(maxsize=4096)
 def _time_cell(text: str | None) -> Cell:
     """The local time that the notice states, since a cell has no offset."""
     try:

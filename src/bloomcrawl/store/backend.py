@@ -13,8 +13,8 @@ from msgspec import Struct, field
 from bloomcrawl.errors import BadInput, BloomcrawlError
 from bloomcrawl.linking.projects import Linked
 from bloomcrawl.linking.traits import Traits
-from bloomcrawl.notice import Row
-from bloomcrawl.store.contract import Content, Key, Known, Record, Selection, State
+from bloomcrawl.notice import Notice, Row
+from bloomcrawl.store.contract import Content, Entry, Key, Known, Record, Selection, State
 
 T = TypeVar("T")
 
@@ -47,6 +47,11 @@ class Item(Struct, gc=False):
     def day(self) -> str:
         day = (self.row.published or "")[:10]
         return day if _is_day(day) else self.first_seen[:10]
+
+    def entry(self) -> Entry:
+        links = (self.links.project, self.links.duplicate_of, self.links.open_until) if self.links else (None, None, 0)
+        notice = as_notice(self.key, self.site, self.first_seen, self.state is State.COMPLETE, self.row, *links)
+        return Entry(self.key, self.cursor, self.backfill, self.revision, notice, self.listed)
 
 
 class Version(Struct):
@@ -127,6 +132,9 @@ class View(Protocol):
 
     def notices(self, selection: Selection, newest_first: bool, limit: int) -> list[Item]: ...
 
+    def entries(self, selection: Selection, newest_first: bool, limit: int) -> list[Entry]:
+        """The same for readers, who need no traits. Of a notice that is stored in parts, it is the excerpt."""
+
     def count(self, selection: Selection) -> int: ...
 
     def listed_between(self, after: int, through: int) -> list[Item]: ...
@@ -175,6 +183,36 @@ class StoreBackend(Protocol):
         """Write each record whose version is still the stored one, and give it its new version."""
 
     def close(self) -> None: ...
+
+
+def as_notice(
+    key: Key,
+    site: str,
+    first_seen: str,
+    complete: bool,
+    row: Row,
+    project: Key | None,
+    original: Key | None,
+    until: int,
+) -> Notice:
+    return Notice(
+        site=site,
+        id=row.id,
+        url=row.url,
+        title=row.title,
+        published=row.published,
+        body=row.body,
+        body_html=row.body_html,
+        attachments=row.attachments,
+        fields=row.fields,
+        first_seen=datetime.fromisoformat(first_seen),
+        complete=complete,
+        key=key.hex(),
+        tender=row.tender,
+        duplicate_of=original.hex() if original else None,
+        project=project.hex() if project else None,
+        open_until=datetime.fromtimestamp(until, UTC) if until else None,
+    )
 
 
 def timestamp(time: datetime | None = None) -> str:

@@ -83,7 +83,7 @@ class MissingDetail(Struct, frozen=True):
     due_round: int
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     key: Key
     cursor: int  # grows in commit order; renewed when a notice is completed or revised, or its links change
     backfill: bool

@@ -1,7 +1,7 @@
 """The store's reads, over any backend."""
 
 from collections.abc import Collection, Iterator
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from msgspec.structs import replace
 
@@ -20,6 +20,7 @@ from bloomcrawl.store.record_store import RecordStore
 from bloomcrawl.store.storable import (
     PART,
     storable_text,
+    whole_notice,
     whole_row,
 )
 
@@ -37,13 +38,13 @@ class NoticeReads(RecordStore):
             keys = view.link_lists([project]).get(project, [project])
             found = view.notices(Selection(keys=keys), False, len(keys))
         members = {item.links.arrived: item for item in found if item.links and item.links.project == project}
-        return [self._entry(members[arrived]) for arrived in sorted(members)]
+        return [self._whole(members[arrived].entry()) for arrived in sorted(members)]
 
     def versions(self, key: Key) -> list[tuple[datetime, Notice]]:
         with self._backend.view() as view:
             items, versions = view.notices(Selection(keys=[key]), False, 1), view.versions([key])
         return [
-            (datetime.fromisoformat(version.replaced), self._notice(replace(item, row=version.row)))
+            (datetime.fromisoformat(version.replaced), self._whole(replace(item, row=version.row).entry()).notice)
             for item in items
             for version in versions
         ]
@@ -68,8 +69,8 @@ class NoticeReads(RecordStore):
         while limit is None or limit > 0:
             size = min(limit or NOTICE_BATCH, NOTICE_BATCH)
             with self._backend.view() as view:
-                batch = view.notices(selection, newest_first, size)
-            yield from map(self._entry, batch)
+                batch = view.entries(selection, newest_first, size)
+            yield from map(self._whole, batch)
             if len(batch) < size:
                 return
             last = batch[-1].listed if selection.by_listed else batch[-1].cursor
@@ -152,29 +153,9 @@ class NoticeReads(RecordStore):
         row = whole_row(self._backend, item.key, item.row)
         return MissingDetail(item.key, item.site, row, item.backfill, item.failure, item.failures, item.due_round)
 
-    def _entry(self, item: Item) -> Entry:
-        return Entry(item.key, item.cursor, item.backfill, item.revision, self._notice(item), item.listed)
-
-    def _notice(self, item: Item) -> Notice:
-        row, links = whole_row(self._backend, item.key, item.row), item.links
-        return Notice(
-            site=item.site,
-            id=row.id,
-            url=row.url,
-            title=row.title,
-            published=row.published,
-            body=row.body,
-            body_html=row.body_html,
-            attachments=row.attachments,
-            fields=row.fields,
-            first_seen=datetime.fromisoformat(item.first_seen),
-            complete=item.state is State.COMPLETE,
-            key=item.key.hex(),
-            tender=row.tender,
-            duplicate_of=links.duplicate_of.hex() if links and links.duplicate_of else None,
-            project=links.project.hex() if links else None,
-            open_until=datetime.fromtimestamp(links.open_until, UTC) if links and links.open_until else None,
-        )
+    def _whole(self, entry: Entry) -> Entry:
+        notice = whole_notice(self._backend, entry.key, entry.notice)
+        return entry if notice is entry.notice else replace(entry, notice=notice)
 
 
 def storable_selection(selection: Selection) -> Selection:

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict, astuple, replace
 
 from bloomcrawl.linking.traits import Traits
-from bloomcrawl.notice import Attachment, Row, Tender
+from bloomcrawl.notice import Attachment, Notice, Row, Tender
 from bloomcrawl.store.backend import StoreBackend
 from bloomcrawl.store.contract import Content, Key, PreparedRow, Record
 
@@ -144,6 +144,13 @@ def whole_row(backend: StoreBackend, key: Key, row: Row) -> Row:
     if not parts:  # it was just deleted
         return replace(row, fields={})
     return replace(decode_row(b"".join(parts)), tender=row.tender)
+
+
+def whole_notice(backend: StoreBackend, key: Key, notice: Notice) -> Notice:
+    if _DIGEST_FIELD not in notice.fields:
+        return notice
+    excerpt = Row(**{name: getattr(notice, name) for name in Row.__struct_fields__})
+    return replace(notice, **asdict(whole_row(backend, key, excerpt)))
 
 
 def drop_parts(backend: StoreBackend, keys: Collection[Key]) -> None:

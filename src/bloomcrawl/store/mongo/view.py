@@ -12,7 +12,7 @@ from pymongo.database import Database
 from bloomcrawl.linking.projects import Linked
 from bloomcrawl.notice import Row
 from bloomcrawl.store.backend import Item, SiteCounts, Version, split_keys, timestamp
-from bloomcrawl.store.contract import FactFilter, Key, Known, Record, Selection, State
+from bloomcrawl.store.contract import Entry, FactFilter, Key, Known, Record, Selection, State
 from bloomcrawl.store.mongo.journal import Document, Journal
 from bloomcrawl.store.storable import IN_PARTS, decode_row, encode_json, pack, restore_row, unpack_traits
 
@@ -113,6 +113,9 @@ class MongoView:
     def notices(self, selection: Selection, newest_first: bool, limit: int) -> list[Item]:
         order = "listed" if selection.by_listed else "cursor"
         return _items(self._notices.find(self._query(selection)).sort(order, -1 if newest_first else 1).limit(limit))
+
+    def entries(self, selection: Selection, newest_first: bool, limit: int) -> list[Entry]:
+        return [item.entry() for item in self.notices(selection, newest_first, limit)]
 
     def count(self, selection: Selection) -> int:
         return self._notices.count_documents(self._query(selection))

@@ -7,8 +7,8 @@ import msgspec
 
 from bloomcrawl.linking.projects import Linked
 from bloomcrawl.notice import Row, Tender
-from bloomcrawl.store.backend import Forecast, Item, SiteCounts, Version, split_keys
-from bloomcrawl.store.contract import Key, Known, Record, Selection, State
+from bloomcrawl.store.backend import Forecast, Item, SiteCounts, Version, as_notice, split_keys
+from bloomcrawl.store.contract import Entry, Key, Known, Record, Selection, State
 from bloomcrawl.store.sql.conditions import order_of, where
 from bloomcrawl.store.sql.schema import (
     BYTES,
@@ -24,7 +24,7 @@ from bloomcrawl.store.sql.schema import (
     tenders,
     versions,
 )
-from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, chunks
+from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, chunks
 from bloomcrawl.store.storable import decode_attachments, decode_row, unpack_traits
 
 _MOST_LISTED = 10_000  # values in one `IN`; SQLite allows a statement 32,766, and a forecast has three lists
@@ -32,10 +32,15 @@ _NO_ROW = Row()
 
 _FACTS = f"{tenders} t ON t.listed = n.listed"
 _BODIES = f"{bodies} b ON b.cursor = n.cursor"
-_NOTICES = Query(
-    notices.as_("n") | bodies.as_("b", *list(bodies.columns)[1:]) | tenders.as_("t", *list(tenders.columns)[1:]),
+_ENTRIES = Query(
+    notices.as_("n", "key", "cursor", "listed", "site", "first_seen", "backfill", "complete", "revision")
+    | tenders.as_("t", "project", "duplicate_of", "open_until")
+    | notices.as_("n", "id", "url", "title", "published")
+    | bodies.as_("b", "attachments", "fields", "body", "body_html")
+    | tenders.as_("t", *Tender.__struct_fields__),
     f"{notices} n LEFT JOIN {_FACTS} JOIN {_BODIES}",
 )
+_NOTICES = Query(_ENTRIES.columns | tenders.as_("t", "arrived", "traits"), _ENTRIES.source)
 _MISSING = Query(
     missing_details.as_(
         "m", "key", "listed", "site", "first_seen", "backfill", "cursor", "failure", "failures", "due_round", "row"
@@ -110,9 +115,10 @@ class SqlView:
         return [_missing_item(*row) for row in self._rows(query, *given.values(), limit)]
 
     def notices(self, selection: Selection, newest_first: bool, limit: int) -> list[Item]:
-        conditions, values = where(selection, self._runner.regexp)
-        query = f"{_NOTICES} {conditions} ORDER BY {order_of(selection)}{' DESC' * newest_first} LIMIT ?"
-        return [_notice_item(*row) for row in self._rows(query, *values, limit)]
+        return list(map(_notice_item, self._selected(_NOTICES, selection, newest_first, limit)))
+
+    def entries(self, selection: Selection, newest_first: bool, limit: int) -> list[Entry]:
+        return list(map(_entry, self._selected(_ENTRIES, selection, newest_first, limit)))
 
     def count(self, selection: Selection) -> int:
         conditions, values = where(selection, self._runner.regexp)
@@ -123,7 +129,7 @@ class SqlView:
         # Missing details are read first. One that is completed between the two queries is then seen twice, not lost.
         missing = self._rows(f"{_MISSING} WHERE m.listed > ? AND m.listed <= ?", after, through)
         complete = self._rows(f"{_NOTICES} WHERE n.complete AND n.listed > ? AND n.listed <= ?", after, through)
-        items = [_missing_item(*row) for row in missing] + [_notice_item(*row) for row in complete]
+        items = [_missing_item(*row) for row in missing] + [_notice_item(row) for row in complete]
         return list({item.key: item for item in items}.values())
 
     def versions(self, keys: Collection[Key]) -> list[Version]:
@@ -167,6 +173,11 @@ class SqlView:
     def record_ids(self, kind: str, site: str) -> list[bytes]:
         return [id for (id,) in self._rows(f"SELECT id FROM {records} WHERE kind = ? AND site = ?", kind, site)]
 
+    def _selected(self, query: Query, selection: Selection, newest_first: bool, limit: int) -> Rows:
+        conditions, values = where(selection, self._runner.regexp)
+        order = order_of(selection) + " DESC" * newest_first
+        return self._rows(f"{query} {conditions} ORDER BY {order} LIMIT ?", *values, limit)
+
     def _rows_of(self, query: Query, many: Collection[Any], *before: Any) -> Rows:
         """The query's last value is a list."""
         found: list[Any] = []
@@ -189,26 +200,50 @@ def _missing_item(*columns: Any) -> Item:
     return Item(key, listed, site, first_seen, bool(backfill), state, row, cursor, 0, failure, failures, due_round)
 
 
-def _notice_item(*columns: Any) -> Item:
-    cursor, listed, key, site, _day, first_seen, backfill, complete, revision = columns[:9]
-    notice_id, url, title, published, attachments, fields, body, body_html = columns[9:17]
-    row = Row(
+def _notice_item(columns: Values) -> Item:
+    key, cursor, listed, site, first_seen, backfill, complete, revision, *links = columns[:11]
+    state, row = State.COMPLETE if complete else State.FAILED, _row(columns[11:-2])
+    linked = _linked(key, *columns[-2:], *links) if row.tender else None
+    return Item(key, listed, site, first_seen, bool(backfill), state, row, cursor, revision, links=linked)
+
+
+def _entry(columns: Values) -> Entry:
+    key, cursor, listed, site, first_seen, backfill, complete, revision, project, original, until = columns[:11]
+    notice = as_notice(key, site, first_seen, bool(complete), _row(columns[11:]), project, original, until)
+    return Entry(key, cursor, bool(backfill), revision, notice, listed)
+
+
+def _row(columns: Values) -> Row:
+    notice_id, url, title, published, attachments, fields, body, body_html = columns[:8]
+    return Row(
         id=notice_id,
         url=url,
         title=title,
         published=published,
         body=body,
         body_html=body_html,
-        attachments=decode_attachments(attachments),
-        fields=msgspec.json.decode(fields),
+        attachments=[] if attachments == "[]" else decode_attachments(attachments),
+        fields={} if fields == "{}" else msgspec.json.decode(fields),
+        tender=None if columns[8] is None else _tender(columns[8:]),
     )
-    state = State.COMPLETE if complete else State.FAILED
-    item = Item(key, listed, site, first_seen, bool(backfill), state, row, cursor, revision)
-    if columns[17] is not None:
-        facts = dict(zip(Tender.__struct_fields__, columns[17:-5], strict=True))
-        facts["winners"] = msgspec.json.decode(facts["winners"])
-        row.tender, item.links = Tender(**facts), _linked(key, *columns[-5:])
-    return item
+
+
+def _tender(columns: Values) -> Tender:
+    kind, number, name, buyer, agency, province, city, budget, currency, deadline, winners, award_amount = columns
+    return Tender(
+        kind=kind,
+        project_number=number,
+        project_name=name,
+        buyer=buyer,
+        agency=agency,
+        province=province,
+        city=city,
+        budget=budget,
+        currency=currency,
+        deadline=deadline,
+        winners=[] if winners == "[]" else msgspec.json.decode(winners),
+        award_amount=award_amount,
+    )
 
 
 def _linked(key: Key, arrived: int, traits: bytes, project: Key, duplicate_of: Key | None, open_until: int) -> Linked:
