@@ -8,8 +8,9 @@ from typing import NamedTuple
 from bloomcrawl.search.marking import Span
 
 MOST_CHANGES = 500
-MOST_LINES = 20_000  # compared on each side; with more, or with more words, the passage is one change
+MOST_LINES = 20_000  # compared on each side; past this or the next two limits, a passage is one change
 MOST_WORDS = 4_000
+MOST_CHARACTERS = 50_000
 LEAST_KEPT = 3  # characters between two changes; fewer are equal by chance
 CONTEXT = 24
 LONGEST_PIECE = 400
@@ -82,7 +83,7 @@ def _lines(text: str) -> list[tuple[str, Span]]:
 
 
 def _changed_words(old: str, new: str, lines: TextChange) -> list[TextChange]:
-    if not all(end > start for start, end in lines):
+    if not all(0 < end - start <= MOST_CHARACTERS for start, end in lines):
         return [lines]
     joined: list[TextChange] = []
     for change in _differences(_words(old, lines.old), _words(new, lines.new), lines, MOST_WORDS):
