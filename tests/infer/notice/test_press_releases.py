@@ -58,7 +58,6 @@ def test_the_pages_language_says_which_number_is_the_month(language, day):
 @pytest.mark.parametrize(
     ("heading", "head"),
     [
-        (f"<h1>Pressemitteilungen</h1><p>01.03.2021</p><h2>{TITLE}</h2>", "<title>Pressemitteilungen | Stadt</title>"),
         (f"<h1><span class=d>01.03.2021</span> {TITLE}</h1>", "<title>Detail</title>"),
         (
             f"<h1><span class=a>Verkehr: </span><span class=b>{TITLE}</span></h1><p>01.03.2021</p>",

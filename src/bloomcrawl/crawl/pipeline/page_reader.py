@@ -13,8 +13,9 @@ from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.state.site_profile import Sample
 from bloomcrawl.infer.blocking import stand_ins
 from bloomcrawl.infer.blocking.block_page import LOGIN, BlockPage, find_block_page
-from bloomcrawl.infer.blocking.login_wall import is_login_wall
-from bloomcrawl.infer.notice.body_files import body_files, is_pointer
+from bloomcrawl.infer.blocking.login_wall import LONGEST_EXCERPT, is_login_wall
+from bloomcrawl.infer.dom.outline import weight
+from bloomcrawl.infer.notice.body_files import FRAME_LINK, body_files, is_pointer
 from bloomcrawl.infer.notice.frames import is_own_text
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.infer.notice.template import PageTemplate
@@ -56,7 +57,9 @@ class PageReader:
     def has_own_text(self) -> bool:
         """Whether a selector or a learnt template finds a text, so that no frame or redirect need be looked for."""
         is_known = self._is_html and (self._site.has_body_selector or self._by_learnt_template)
-        return bool(is_known and self._row and is_own_text(self._row.body or ""))
+        if not (is_known and (row := self._row) and row.body):
+            return False
+        return (len(row.body) > LONG_BODY and FRAME_LINK not in (row.body_html or "")) or is_own_text(row.body)
 
     def read(self) -> tuple[Row, Sample | None]:
         """Raises PageError if the page alone shows that it holds no notice."""
@@ -152,7 +155,8 @@ class PageReader:
         if is_selected and len(row.body or "") > LONG_BODY:
             return None
         if is_selected and words is None and self._shows_title:  # Only the rest of the text may be held back.
-            return LOGIN if is_login_wall(self._source, title) else None
+            may_be_excerpt = weight(row.body or "") < 1.2 * LONGEST_EXCERPT  # with the request to log in
+            return LOGIN if may_be_excerpt and is_login_wall(self._source, title) else None
         return find_block_page(self._source, title)
 
     def _reject_placeholder(self, row: Row, words: str) -> None:

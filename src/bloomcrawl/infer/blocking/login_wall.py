@@ -8,7 +8,7 @@ from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.outline import UNSEEN, weight
 from bloomcrawl.infer.notice.reader import find_notice
 
-_KEYWORDS = ("登", "会员", "权限", "log", "sign", "subscribe", "members")  # found many times as fast as the pattern
+_KEYWORD = re.compile("登[录陆]|会员|权限|log|sign|subscribe|members")  # found many times as fast as a request
 _ASKS_FOR_LOGIN = (
     r"(?:登[录陆]|会员).{0,12}(?:查看|可见|阅读|浏览|访问|开放)|(?:查看|阅读|浏览).{0,12}[请需].{0,4}登[录陆]"
     r"|请您?先?登[录陆]\W*$|[尚还您]未登[录陆]|(?:没有|无)权限(?:查看|访问|阅读)"
@@ -21,16 +21,17 @@ _OTHER_SUBJECT = r"投标人|供应商|本项目|各|文件|附件|评论|留言
 _FULL_TEXT = r"全文|正文|剩余|(?:完整|全部)(?:内容|公告|信息)|continue reading|(?:full|rest of)\b"
 _LONGEST_REQUEST = 240  # in weight, like the next two
 _LONGEST_LABEL = 45
-_LONGEST_EXCERPT = 1200
+LONGEST_EXCERPT = 1200
 
 
 def is_login_wall(source: Source, title_hint: str | None) -> bool:
     body = source.html.select_one("body") or source.html
     below = body.text.split(title_hint or "\0", 1)[-1].lower()
-    if not any(word in below for word in _KEYWORDS):
+    nearby = (below[max(found.start() - 50, 0) : found.end() + 50] for found in _KEYWORD.finditer(below))
+    if not any(re.search(_ASKS_FOR_LOGIN.replace(r"\W*$", ""), words) for words in nearby):  # not yet cut into lines
         return False
     text = copy(body).remove(UNSEEN).to_text()
-    if not any(map(_is_request, text.split(title_hint or "\0", 1)[-1].splitlines())):
+    if not any(map(_is_request, text.splitlines())):
         return False
     notice = find_notice(source, now=datetime.now(UTC), title_hint=title_hint)
     below_title = text.partition(notice.title)[2] if notice.title else ""
@@ -38,7 +39,7 @@ def is_login_wall(source: Source, title_hint: str | None) -> bool:
     lines = (notice.body or "").splitlines()
     size = sum(weight(line) for line in lines if not _is_request(line) and line != notice.title)
     if any(re.search(_FULL_TEXT, line.lower()) for line in requests):
-        return size < _LONGEST_EXCERPT
+        return size < LONGEST_EXCERPT
     if notice.body is None:
         return bool(requests and title_hint)  # otherwise this may be a list beside a login box
     return bool(requests) and any(map(_is_request, lines)) and size < _LONGEST_LABEL and not notice.attachments
@@ -46,5 +47,5 @@ def is_login_wall(source: Source, title_hint: str | None) -> bool:
 
 def _is_request(line: str) -> bool:
     line = line.strip().lower()
-    may_ask = weight(line) < _LONGEST_REQUEST and any(word in line for word in _KEYWORDS)
-    return may_ask and bool(re.search(_ASKS_FOR_LOGIN, line)) and not re.search(_OTHER_SUBJECT, line)
+    is_short = weight(line) < _LONGEST_REQUEST
+    return is_short and bool(re.search(_ASKS_FOR_LOGIN, line)) and not re.search(_OTHER_SUBJECT, line)

@@ -9,14 +9,15 @@ from bloomcrawl.notice import Row
 
 _LONGEST_APOLOGY = 120
 _LONGEST_HEADING = 150  # a title and its byline, which may be in the body's element
+# Only short pages need these patterns, so most are compiled on first use.
+_ONLY_A_BYLINE = rf"{BYLINE.pattern}[^。]{{0,60}}"
 _IS_MISSING = r"(?:不存在|未找到|已被?删除|已下线|正在审核|审核中|[待未]审核|尚未发布)"
 # Besides what an error page says.
-_APOLOGY = re.compile(
-    rf"(?:页面|网页|文章|内容|信息|公告|稿件|项目).{{0,10}}(?:{_IS_MISSING}|更新中|屏蔽)|(?:加载|获取|读取|连接).{{0,4}}失败"
+_APOLOGY = (
+    rf"(?i)(?:页面|网页|文章|内容|信息|公告|稿件|项目).{{0,10}}(?:{_IS_MISSING}|更新中|屏蔽)|(?:加载|获取|读取|连接).{{0,4}}失败"
     r"|^\W*(?:正在审核|审核中|返回\w{0,3}\W*$)|(?:暂无|没有找到)(?:相关)?(?:内容|正文|数据|信息)|稍[后候]再?(?:查看|访问|试)|敬请期待"
     r"|(?:item|page|article|content|notice).{0,30}(?:under review|available soon|not (?:be )?found|not exist|removed)"
-    r"|\wException\b",
-    re.I,
+    r"|\wException\b"
 )
 ABOUT_A_TENDER = re.compile(
     rf"(?:项目|[招投中流废开]标)(?!(?:项目|公告|信息|内容|详情){{0,2}}{_IS_MISSING})"
@@ -24,18 +25,18 @@ ABOUT_A_TENDER = re.compile(
     r"|见附件|联系人|特此|\b(?:tender|bid|procurement|contract)",
     re.I,
 )
-_OUTAGE = re.compile(r"(?:系统|网站|平台|网络|服务器).{0,6}(?:维护|升级|暂停|停机|故障)")
-_TROUBLE = re.compile("撤[销回]|(?:维护|升级|异常|故障)(?!.*(?:项目|采购|招标|工程))")
-_LABELS = re.compile(
+_OUTAGE = r"(?:系统|网站|平台|网络|服务器).{0,6}(?:维护|升级|暂停|停机|故障)"
+_TROUBLE = "撤[销回]|(?:维护|升级|异常|故障)(?!.*(?:项目|采购|招标|工程))"
+_LABELS = (
     r"(?:\* [^\d\n，。：:.]{2,12}(?<!公司|集团)(?<![院厂所])(?:\n|$)){3,}"  # as a list is laid out in a body
     r"|(?:[^\s\d，。：:.]{2,8}(?:公告|公示|记录|结果|澄清|答疑)(?:[\s|]+|$)){3,}"
 )
-_ONLY_A_SPINNER = re.compile(r'(?:<(?!img|a )[^>]*>|\s)*<img src="[^"]*/loading[^"/]*"[^>]*>(?:</\w+>|\s)*', re.I)
-_PICTURE = re.compile(r'<img src="(?![^"]*/loading)', re.I)
-_ABOUT_A_PICTURE = re.compile(r"^.*(?:图片|图像|扫描件|\bimage|\bpicture).*$", re.I | re.M)
-_CAUSE = re.compile(r"(?:因|由于)[^，,。\n]*")
-_CALLED_OFF = re.compile("暂停|取消|延期|推迟|顺延|改期|[终中]止|作废|撤销")
-_OF_THE_SITE = re.compile("系统|网站|本站|平台|页面|服务|访问|请求|操作|查询|使用")
+_ONLY_A_SPINNER = r'(?i)(?:<(?!img|a )[^>]*>|\s)*<img src="[^"]*/loading[^"/]*"[^>]*>(?:</\w+>|\s)*'
+_PICTURE = r'(?i)<img src="(?![^"]*/loading)'
+_ABOUT_A_PICTURE = r"(?im)^.*(?:图片|图像|扫描件|\bimage|\bpicture).*$"
+_CAUSE = r"(?:因|由于)[^，,。\n]*"
+_CALLED_OFF = "暂停|取消|延期|推迟|顺延|改期|[终中]止|作废|撤销"
+_OF_THE_SITE = "系统|网站|本站|平台|页面|服务|访问|请求|操作|查询|使用"
 # As in "Log in to the trading platform for details". A wall asks for a login to the page itself.
 DIRECTION = re.compile(r"登[录陆][^，。后]{0,20}(?:系统|平台|网)[^，。]{0,8}(?:查看|查询|获取|下载)")
 _FOOTER_LETTERS = 30
@@ -46,32 +47,32 @@ def few_words(row: Row) -> str | None:
     if len(row.body or "") > _LONGEST_APOLOGY + _LONGEST_HEADING:
         return None
     title, lines = letters(row.title or ""), (row.body or "").splitlines()
-    words = "\n".join(line for line in lines if letters(line) != title and ("。" in line or not BYLINE.match(line)))
+    words = "\n".join(line for line in lines if letters(line) != title and not re.fullmatch(_ONLY_A_BYLINE, line))
     return words if len(words) <= _LONGEST_APOLOGY else None
 
 
 def tells_nothing(words: str) -> bool:
     """Whether these few words have no sign of a notice, such as "The tender has failed" has."""
-    return not (ABOUT_A_TENDER.search(words) or _CALLED_OFF.search(words))
+    return not (ABOUT_A_TENDER.search(words) or re.search(_CALLED_OFF, words))
 
 
 def is_placeholder(row: Row, body: str) -> bool:
     """An apology, or what a script has yet to fill. A notice whose title announces the trouble may well apologise."""
     title = row.title or ""
-    if _LABELS.fullmatch(body) or (not body and _ONLY_A_SPINNER.fullmatch(row.body_html or "")):
+    if re.fullmatch(_LABELS, body) or (not body and re.fullmatch(_ONLY_A_SPINNER, row.body_html or "")):
         return True
-    if ABOUT_A_TENDER.search(body) or announces_an_outage(title) or any(map(body.count, _TROUBLE.findall(title))):
+    if ABOUT_A_TENDER.search(body) or announces_an_outage(title) or any(map(body.count, re.findall(_TROUBLE, title))):
         return False
-    if _PICTURE.search(row.body_html or ""):
-        body = _ABOUT_A_PICTURE.sub("", body)  # A scan comes with words for the case that it does not load.
-    effect = _CAUSE.sub("", body)
-    if _CALLED_OFF.search(effect) and not _OF_THE_SITE.search(effect):
+    if re.search(_PICTURE, row.body_html or ""):
+        body = re.sub(_ABOUT_A_PICTURE, "", body)  # A scan comes with words for the case that it does not load.
+    effect = re.sub(_CAUSE, "", body)
+    if re.search(_CALLED_OFF, effect) and not re.search(_OF_THE_SITE, effect):
         body = effect  # The trouble is only the reason why something else is called off.
-    return bool(_APOLOGY.search(body) or block_page_saying(body))
+    return bool(re.search(_APOLOGY, body) or block_page_saying(body))
 
 
 def announces_an_outage(title: str) -> bool:
-    return bool(_OUTAGE.search(title)) and not ABOUT_A_TENDER.search(title)
+    return bool(re.search(_OUTAGE, title)) and not ABOUT_A_TENDER.search(title)
 
 
 def shows_title(source: Source, title: str) -> bool:

@@ -9,8 +9,8 @@ _LONGEST_DELAY = 10  # seconds; a later refresh ends a session, or updates the p
 _LONGEST_SCRIPT = 2000
 _REFRESH = re.compile(r"""\s*+(?P<delay>\d{0,9})[\d.]*+\s*+[;,]\s*+(?:url\s*=\s*)?['"]?(?P<link>[^'"]+)""", re.I)
 _COMMENT_OR_MARK = re.compile(r"(?<![^\s;])//.*|/\*[^*]*\*/|<!--|-->")
-_PLAIN_REDIRECT = re.compile(
-    r"""(?:(?:var|let|const)\s++(?P<name>\w++)\s*+=\s*+['"](?P<value>[^'"]++)['"][\s;]*+)?
+_PLAIN_REDIRECT = r"""(?x)
+    (?:(?:var|let|const)\s++(?P<name>\w++)\s*+=\s*+['"](?P<value>[^'"]++)['"][\s;]*+)?
     # On load or after a delay, but under no condition, and in no function that a click may call.
     (?: (?:(?:window\.)?(?:onload\s*+=|setTimeout\s*+\()|\$\(|\$\(document\)\.ready\()\s*+
         (?:function\s*+\(\)\s*+\{|\(\)\s*+=>\s*+\{?|['"])\s*+ )?
@@ -18,9 +18,7 @@ _PLAIN_REDIRECT = re.compile(
     (?:location(?:(?:\.href)?\s*+=|\.(?:replace|assign)\s*+\()|navigate\s*+\(|(?P<opens>open\s*+\())\s*+
     (?:['"](?P<link>[^'"]++)['"]|(?P=name))
     (?(opens)\s*+,\s*+['"]_(?:self|top|parent)['"])  # and not a new window
-    [\s;)}'"]*+(?:,\s*+(?P<milliseconds>\d{1,9})[\s;)]*+)?""",
-    re.X,
-)
+    [\s;)}'"]*+(?:,\s*+(?P<milliseconds>\d{1,9})[\s;)]*+)?"""
 
 
 def inner_pages(source: Source) -> list[str]:
@@ -43,6 +41,6 @@ def _links(source: Source) -> Iterator[str]:
     scripts = [script.text for script in source.html.select("script:not([src])")]
     for code in scripts + [body.attr("onload") or "" for body in source.html.select("body[onload]")]:
         if len(code) < _LONGEST_SCRIPT and ("location" in code or "navigate" in code or "open" in code):
-            found = _PLAIN_REDIRECT.fullmatch(_COMMENT_OR_MARK.sub("", code).strip())
+            found = re.fullmatch(_PLAIN_REDIRECT, _COMMENT_OR_MARK.sub("", code).strip())
             if found and int(found["milliseconds"] or 0) <= _LONGEST_DELAY * 1000:
                 yield (found["link"] or found["value"]).replace("\\/", "/")

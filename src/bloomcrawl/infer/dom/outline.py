@@ -139,11 +139,6 @@ def is_prose(line: Line) -> bool:
     return len(line.text) > max(least, line.linked * 2) and line.text.endswith(_FULL_STOPS)
 
 
-def is_statement(line: Line) -> bool:
-    """A Chinese sentence, or a bare "See the attachment"."""
-    return line.text.endswith(("。", "见附件", "见附件！"))
-
-
 def are_paragraphs(one: Line, other: Line) -> bool:
     return one.box.tag == other.box.tag == "p" and one.box.parent is other.box.parent
 

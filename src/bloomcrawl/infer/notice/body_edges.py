@@ -3,8 +3,8 @@
 import re
 
 from bloomcrawl.extract.date_patterns import FULL_DATE
-from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Line, is_prose, is_statement, weight
-from bloomcrawl.infer.notice.line_kinds import CLAUSE, LineKind
+from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Line, is_prose, weight
+from bloomcrawl.infer.notice.line_kinds import CLAUSE, LineKind, is_statement
 
 _GREETING = re.compile(r"(?:尊敬的|亲爱的|各).{1,30}[：:]$|Dear .{1,40},$")
 _ABSTRACT = re.compile(r"\W*(?:内容)?(?:摘要|导读|导语|核心提示|概要)")

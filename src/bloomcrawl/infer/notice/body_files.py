@@ -21,10 +21,11 @@ from bloomcrawl.infer.notice.titles import letters
 from bloomcrawl.notice import Attachment, Row
 
 _POINTER = 90  # the weight of a line such as "For the details, see the attachment"
+_LONGEST_FACTS = 1000  # characters of a table that heads a document
 _LONGEST_LINK = 150  # characters of a file's name, with its label and size
 _NO_DOCUMENT = re.compile(r"\.(?:zip|rar|7z|gz|ofd|pptx?|rtf|od[ts]|csv|txt|dwg|ceb|\w{0,4}[zc]f|jpe?g|png|gif)$", re.I)
 _NAMES_A_FILE = re.compile("附件|文件|下载|attach|download|document", re.I)
-_FRAME_LINK = '"></a>'  # which is how safe HTML shows a frame
+FRAME_LINK = '"></a>'  # which is how safe HTML shows a frame
 
 
 class BodyFiles(NamedTuple):
@@ -36,7 +37,7 @@ class BodyFiles(NamedTuple):
 def body_files(source: Source, row: Row) -> BodyFiles | None:
     """`row` is what was read from the page. None for an ordinary notice."""
     body, html = row.body or "", row.body_html or ""
-    may_embed = _FRAME_LINK in html or len(body) < _POINTER or (row.attachments and not is_own_text(body))
+    may_embed = FRAME_LINK in html or len(body) < (_LONGEST_FACTS if row.attachments else _POINTER)
     if may_embed and (embedded := _embedded(source, row)):
         return BodyFiles(embedded, [] if is_own_text(body) else embedded, not _own_words(row, embedded))
     links = len(row.attachments) or html.count("<a ")
@@ -70,10 +71,11 @@ def _embedded(source: Source, row: Row) -> list[Attachment]:
     """The files that the page shows within the notice."""
     html = row.body_html or ""
     if source.is_json:
-        return _linked(source, html, "a[href]:empty") if _FRAME_LINK in html else []
+        return _linked(source, html, "a[href]:empty") if FRAME_LINK in html else []
     frames = [frame for kind in EMBEDDED.split(", ") for frame in source.html.select(kind)]  # faster than one search
     scripted = scripted_files(source.html)
-    shown = _resolved(source, [*filter(None, map(file_url, frames)), *scripted])
+    if not (shown := _resolved(source, [*filter(None, map(file_url, frames)), *scripted])):
+        return []
     # A script leaves no trace in the body, so only the lack of text shows that its file belongs there.
     links = _resolved(source, [html, *(() if is_own_text(row.body or "") else scripted)])
     own = {each.url: each for each in [*links, *_linked(source, html), *row.attachments]}

@@ -9,19 +9,9 @@ from turbohtml import Element
 
 from bloomcrawl.extract.appearance import is_hidden
 from bloomcrawl.extract.date_patterns import FULL_DATE
-from bloomcrawl.infer.dom.outline import (
-    CELLS,
-    HEADINGS,
-    Box,
-    Line,
-    Outline,
-    are_paragraphs,
-    holder_of,
-    is_statement,
-    weight,
-)
+from bloomcrawl.infer.dom.outline import CELLS, HEADINGS, Box, Line, Outline, are_paragraphs, holder_of, weight
 from bloomcrawl.infer.notice.body_edges import article_end, closes, opens
-from bloomcrawl.infer.notice.line_kinds import CLAUSE, SITE_REMARK, LineKind, classify
+from bloomcrawl.infer.notice.line_kinds import CLAUSE, SITE_REMARK, LineKind, classify, is_statement
 
 TEXT_PARTS = HEADINGS | {"p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "center", "tr", "tbody", "thead"}
 _PARTS = TEXT_PARTS | {"table"}

@@ -12,7 +12,6 @@ from bloomcrawl.infer.notice.published import dates_set_apart, is_byline
 from bloomcrawl.infer.notice.titles import BYLINE, KIND_OF_NOTICE, NOTICE_KINDS, letters
 
 _SITE_NAME = re.compile("(?:网站?|中心|平台|政府|[局厅委部处]|办公室|委员会|大学|[学医]院|公司|集团|系统|门户|首页)$")
-_SECTION = re.compile(r"(?:latest )?(?:news|(?:press|news) releases?|presse\w*|aktuelles|details?|welcome)", re.I)
 _NOT_A_TITLE = re.compile(r"^[一二三四五六七八九十]+、|^附件|^[上下]一[篇条]|位置\s*[:：]|^首页|[。；:：]$|\{\{")
 _TITLE_LABEL = re.compile(r"^(?:公告|信息)?(?:标\s*题|名\s*称)\s*[:：]\s*")
 _TITLE_CELL = re.compile(r"(?:公告|信息)?标\s*题\s*[:：]?")
@@ -39,8 +38,7 @@ class _KnownTitles:
         self.stated = _tidy(meta.get("articletitle", ""))  # the meta tag of government sites
         self.windows = [_tidy(meta[name]) for name in ("og:title", "title") if name in meta]
         parts = (part for title in self.windows for part in _SEPARATOR.split(title) if part != meta.get("og:site_name"))
-        own_parts = (part for part in parts if not (_SITE_NAME.search(part) or _SECTION.fullmatch(part)))
-        self.main_part = max(own_parts, key=weight, default="")  # Others name the section and the site.
+        self.main_part = max((part for part in parts if not _SITE_NAME.search(part)), key=weight, default="")
         self.is_cut_short = bool(hint and hint.endswith(("..", "…")))
         self.exact = [key for title in (hint or "", self.stated) if (key := letters(title))]
         self.loose = [key for title in self.windows if (key := letters(title))]
@@ -98,7 +96,7 @@ def _score(page: Outline, found: Headline, known: _KnownTitles, is_placed: bool,
     score -= 2 * (weight(text) < 16 and not (text.endswith(NOTICE_KINDS) and any(map(is_byline, below[:1]))))
     score -= 2 * any(box.boilerplate and len(box.lines) * 2 < len(page.lines) for box in line.box.up_to())
     if agreement < 6:
-        score -= 9 * bool(_SECTION.fullmatch(text)) + 4 * bool(_NOT_A_TITLE.search(text) or BYLINE.search(text))
+        score -= 4 * bool(_NOT_A_TITLE.search(text) or BYLINE.search(text))
         score -= (3 + agreement) * bool(
             len(text) < 22 and _SITE_NAME.search(text) and not (is_placed and line.emphasis)
         )

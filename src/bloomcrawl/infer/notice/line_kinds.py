@@ -5,7 +5,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from itertools import accumulate
 
-from bloomcrawl.infer.dom.outline import HEADINGS, Box, Line, Outline, is_prose, is_statement, weight
+from bloomcrawl.infer.dom.outline import HEADINGS, Box, Line, Outline, is_prose, weight
 from bloomcrawl.infer.notice.published import is_byline
 
 _TOOL = (
@@ -115,3 +115,8 @@ def _kind(line: Line) -> LineKind:
     if is_byline(line) and not CLAUSE.match(text[:3]):
         return LineKind.BYLINE
     return LineKind.TEXT
+
+
+def is_statement(line: Line) -> bool:
+    """A Chinese sentence, or a bare "See the attachment"."""
+    return line.text.endswith(("。", "见附件", "见附件！"))
