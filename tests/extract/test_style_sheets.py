@@ -47,3 +47,9 @@ def test_text_that_a_reader_can_see_is_kept(head):
 @pytest.mark.parametrize("attributes", ['class="x tab-pane"', 'class="x" style="display: block"'])
 def test_the_element_may_show_that_it_is_switched(attributes):
     assert is_shown("<style>.x {display: none}</style>", attributes)
+
+
+def test_the_other_panes_are_kept_beside_the_open_one():
+    panes = f'<div class="box on">{TEXT}</div><div class="box">另一段</div>'
+    page = Source(f"<style>.box {{display: none}} .on {{display: block}}</style>{panes}", "https://example.org/")
+    assert read_body(page.html, page.url).text == f"{TEXT}\n另一段"

@@ -200,3 +200,16 @@ def test_a_framed_pages_menus_are_left_out(site, detail):
     inner = f'<div><a href="/a">办事指南</a></div>{heading}<div>{PROSE}<p>{TEXT}</p></div><div>青ICP备05012345号</div>'
     site.replies = {FIRST: site.page('<iframe src="/text/7.html"></iframe>'), "/text/7.html": inner}
     assert site.crawl(detail=detail)["body"].split("\n") == [PROSE[3:-4], TEXT]
+
+
+def test_a_recheck_keeps_the_text_of_a_document_whose_link_has_no_ending(site):
+    site.replies = {FIRST: site.page('<p>详见<a href="/dl?id=7">附件</a></p>'), "/dl": pdf(TEXT)}
+    site.crawl(recheck="7d")
+    site.replies["/dl"] = 404
+    assert site.crawl(recheck="7d")["body"].endswith(TEXT)
+
+
+def test_a_file_is_not_taken_for_a_text_that_the_selector_misses(site):
+    site.replies = {FIRST: site.page("", f'<div>{PROSE * 3}<a href="/a.pdf">图纸.pdf</a></div>'), "/a.pdf": pdf(TEXT)}
+    assert not site.crawl(detail={"fields": {"body": "div.content"}})["complete"]
+    assert "`body` finds nothing" in site.problems

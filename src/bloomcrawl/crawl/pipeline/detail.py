@@ -10,10 +10,10 @@ from bloomcrawl.crawl.pipeline.document_body import document_as_notice, with_doc
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.framed_text import with_frames
 from bloomcrawl.crawl.pipeline.later_pages import with_later_pages
-from bloomcrawl.crawl.pipeline.linked_pages import follow_moves, was_sent_home
+from bloomcrawl.crawl.pipeline.linked_pages import follow_moves, was_sent_home, without_leading_space
 from bloomcrawl.crawl.pipeline.page_reader import PageReader
-from bloomcrawl.infer.notice.body_files import with_links
-from bloomcrawl.infer.notice.reader import is_file
+from bloomcrawl.infer.notice.body_files import is_pointer, with_links
+from bloomcrawl.infer.notice.reader import find_notice, is_file
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code
 
@@ -33,7 +33,7 @@ def _with_attachment_texts(row: Row, texts: dict[str, str]) -> Row:
 
 
 async def _with_detail(draft: NoticeDraft) -> Row:
-    page = await fetch_detail(draft)
+    page = without_leading_space(await fetch_detail(draft))
     await draft.learner.refresh()
     framed_files: dict[str, Page] = {}
     reader = PageReader(draft, page)
@@ -55,6 +55,8 @@ async def _content(draft: NoticeDraft, page: Page, reader: PageReader) -> Row:
             raise
         # The selected element may be empty because the notice is a file, which is beside it or shown by a script.
         selector = draft.site.spec.details[draft.site.spec.notice_step].fields.get("body")
-        if not (filled := with_links(page.source, selector, reader.analysis.files)):
+        found = find_notice(page.source, now=draft.now, title_hint=draft.row.title)
+        files = found.attachments if is_pointer(found, found.attachments) else []
+        if not (filled := with_links(page.source, selector, files)):
             raise
     return await read_content(draft, replace(page, source=filled))

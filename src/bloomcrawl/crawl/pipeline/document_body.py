@@ -69,7 +69,8 @@ async def _if_a_file(draft: NoticeDraft, origin: Page, link: Attachment) -> Page
     try:
         page = await _fetch(draft, origin, link)
     except PageError as error:
-        if error.retryable and error.kind == "down" and not (error.page and error.page.ok):
+        is_down = error.retryable and error.kind == "down" and not (error.page and error.page.ok)
+        if is_down or (draft.is_reread and error.cause.code is not Code.NOT_A_FILE):  # A stored text would be lost.
             raise
         return None
     return page if is_file(page.source) else None

@@ -28,7 +28,7 @@ async def get_linked(draft: NoticeDraft, url: str, origin: Page) -> Page:
         return replace(draft.site.file_request(scope, url, origin.reply.url), render=render)
 
     # The first request does without the browser, which would not show a document.
-    page = _without_leading_space(await draft.get_page(draft.scope, request))
+    page = without_leading_space(await draft.get_page(draft.scope, request))
     if page.ok and is_rendered(draft) and not is_file(page.source):
         return await draft.get_page(draft.scope, partial(request, render=Render()))
     return page
@@ -36,7 +36,6 @@ async def get_linked(draft: NoticeDraft, url: str, origin: Page) -> Page:
 
 async def follow_moves(draft: NoticeDraft, page: Page, asked: str | None) -> Page:
     """The page at which a browser would stop. Raises PageError if that is an error or the home page."""
-    page = _without_leading_space(page)
     for moves in range(MOST_MOVES + 1):
         if page.reply.status in GONE:
             raise PageError(Reason(Code.STATUS, status=page.reply.status), "partial", retryable=False, page=page)
@@ -62,7 +61,7 @@ def _moved_to(source: Source) -> str | None:
     return redirect_of(source) or next(iter(own_frames(source, "frame")), None)
 
 
-def _without_leading_space(page: Page) -> Page:
+def without_leading_space(page: Page) -> Page:
     """A server's script often sends blank lines before a PDF, which would then be read as HTML."""
     body = page.source.body
     if isinstance(body, bytes) and (space := _SPACE_BEFORE_PDF.match(body)):

@@ -22,7 +22,7 @@ from bloomcrawl.infer.notice.template import PageTemplate
 from bloomcrawl.infer.notice.titles import KIND_OF_NOTICE, letters
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
-from bloomcrawl.sites import NoBody
+from bloomcrawl.sites import NoBody, SiteFault
 
 if TYPE_CHECKING:
     from bloomcrawl.infer.notice.analysis import Analysis
@@ -56,8 +56,11 @@ class PageReader:
 
     def has_own_text(self) -> bool:
         """Whether a selector or a learnt template finds a text, so that no frame or redirect need be looked for."""
-        is_known = self._is_html and (self._site.has_body_selector or self._by_learnt_template)
-        if not (is_known and (row := self._row) and row.body):
+        try:
+            row = self._row if self._is_html and (self._site.has_body_selector or self._by_learnt_template) else None
+        except SiteFault:
+            return False  # The site's fields need not work on a page that only leads to the notice.
+        if not (row and row.body):
             return False
         return (len(row.body) > LONG_BODY and FRAME_LINK not in (row.body_html or "")) or is_own_text(row.body)
 
@@ -81,7 +84,7 @@ class PageReader:
         return row, self._sample(row, words) if self._is_html else None
 
     @cached_property
-    def analysis(self) -> "Analysis":
+    def _analysis(self) -> "Analysis":
         from bloomcrawl.infer.notice.analysis import Analysis  # which usual pages do without
 
         return Analysis(self._source, self._draft.now, self._site.timezone, self._draft.row.title)
@@ -108,7 +111,7 @@ class PageReader:
         """By the template that the page proposes, or else line by line."""
         from bloomcrawl.infer.notice.proposal import propose
 
-        proposal = propose(self.analysis, self._draft.now, self._site.timezone)
+        proposal = propose(self._analysis, self._draft.now, self._site.timezone)
         for template in self.profile.templates:
             if proposal and template.body == proposal.body and (found := self._read_by(template, strict=False)):
                 if proposal.beside > template.beside:  # The site has a new box, so later pages need no inference.
@@ -117,8 +120,8 @@ class PageReader:
         if proposal and (found := self._read_by(proposal, strict=False)):
             self._proposal = proposal
             return found
-        self._shown_title = self.analysis.headline.shown
-        return self.analysis.cut_out_notice(self._draft.row.published)
+        self._shown_title = self._analysis.headline.shown
+        return self._analysis.cut_out_notice(self._draft.row.published)
 
     def _read_by(self, template: PageTemplate, strict: bool) -> Row | None:
         draft = self._draft
@@ -130,7 +133,7 @@ class PageReader:
     def _brought_up_to_date(self, row: Row, found: Row | None) -> Row:
         draft = self._draft
         if row.title and "title" not in self._selected and (self._site.spec.recheck or draft.is_reread):
-            self._shown_title = self._shown_title or self.analysis.headline.shown
+            self._shown_title = self._shown_title or self._analysis.headline.shown
             is_change = draft.is_reread and self.profile.titles_differ is False
             row = replace(row, title=current_title(row.title or "", self._shown_title, is_change))
         else:
@@ -138,7 +141,7 @@ class PageReader:
         day = None if "published" in self._selected or draft.is_reread else row.published
         if day and may_be_older(day, self._source, draft.now):
             stated = found.published if found and self._template and self._template.published else None
-            row = replace(row, published=with_year(day, stated or self.analysis.stated))
+            row = replace(row, published=with_year(day, stated or self._analysis.stated))
         return row
 
     @cached_property
@@ -173,7 +176,7 @@ class PageReader:
         if not (lacks_files and self._is_html and len(row.body or "") < SHORT_NOTICE and is_pointer(row)):
             return row
         hide = self._site.secrets.hide
-        files = [file for file in self.analysis.files if hide(file.url) == file.url]
+        files = [file for file in self._analysis.files if hide(file.url) == file.url]
         tokens = self._page.tokens
         return replace(row, attachments=[file for file in files if not (tokens and tokens.occur_in(file.url))])
 
@@ -186,7 +189,7 @@ class PageReader:
         is_notice = shows_title is not False or has_files or not body or self._has_signs_of_a_notice(body)
         # A scan or a file may be all of a notice.
         is_only_words = words is not None and not (
-            has_files or "<img " in (row.body_html or "") or body_files(source, row)
+            row.attachments or "<img " in (row.body_html or "") or body_files(source, row)
         )
         is_bare = (is_only_words and not words) or (not has_files and self._is_a_list(row))
         tells_nothing = bool(shows_title and is_only_words and words and stand_ins.tells_nothing(words))
@@ -213,16 +216,16 @@ class PageReader:
     def _has_signs_of_a_notice(self, body: str) -> bool:
         if len(body) > LONG_BODY:
             return True
-        heading = self.analysis.headline.shown
+        heading = self._analysis.headline.shown
         if stand_ins.announces_an_outage(heading):
             return False
         return bool(
-            stand_ins.ABOUT_A_TENDER.search(body) or self.analysis.stated or KIND_OF_NOTICE.search(heading[-30:])
+            stand_ins.ABOUT_A_TENDER.search(body) or self._analysis.stated or KIND_OF_NOTICE.search(heading[-30:])
         )
 
     def _has_a_notices_title(self) -> bool:
         """A later page may open with the title of an annex."""
-        heading = self.analysis.headline.shown if self._is_first and self.profile.titled > 0 else ""
+        heading = self._analysis.headline.shown if self._is_first and self.profile.titled > 0 else ""
         return len(heading) > LONGEST_SECTION_NAME and bool(KIND_OF_NOTICE.search(heading[-30:]))
 
     def _is_a_list(self, row: Row) -> bool:
@@ -230,7 +233,7 @@ class PageReader:
         links = (row.body_html or "").count("<a ")
         if links < FEWEST_LIST_ROWS or (row.body or "").count("\n") > 3 * links or "。" in (row.body or ""):
             return False
-        return not (self.analysis.content.lines or self.analysis.files)
+        return not (self._analysis.content.lines or self._analysis.files)
 
 
 def _digest(text: str) -> str:

@@ -40,8 +40,7 @@ def file_url(element: Element) -> str | None:
     if url.endswith(("htm", "html", "/")) and "." not in element.text:
         return None
     if not url or url.startswith(("#", "javascript:")):
-        found = _QUOTED_URL.search(url + (element.attr("onclick") or ""))
-        if not found:
+        if not (found := _QUOTED_URL.search(url + (element.attr("onclick") or ""))):
             return None
         url = found[1]
     if viewed := _IN_VIEWER.search(url):

@@ -47,8 +47,9 @@ def body_files(source: Source, row: Row) -> BodyFiles | None:
     if not is_pointer(row, files):
         return None
     if not files:
-        unsure = (each for each in _resolved(source, [html]) if _NAMES_A_FILE.search(each.name))
-        return BodyFiles([], [each for each in unsure if host_of(each.url) == host_of(source.url)])
+        named = (each for each in _resolved(source, [html]) if _NAMES_A_FILE.search(each.name))
+        unsure = [each for each in named if host_of(each.url) == host_of(source.url)]
+        return BodyFiles([], unsure) if unsure else None
     documents = [each for each in files if not any(map(_NO_DOCUMENT.search, (each.name, urlsplit(each.url).path)))]
     return BodyFiles(documents, documents, not _own_words(row, files) and "<img " not in html) if documents else None
 

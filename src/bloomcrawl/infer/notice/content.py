@@ -31,16 +31,13 @@ class Content(Struct):
 
 def find_content(page: Outline, start: int, file_lines: Collection[int]) -> Content:
     """Find the body among the lines from `start`, which follows the title. It is empty if there is none."""
-    lines = page.lines
-    kinds = classify(page, start, file_lines)
+    lines, kinds = page.lines, classify(page, start, file_lines)
     stop = article_end(lines, kinds, start)
     totals = [
         0,
         *accumulate(_line_score(line, kinds[at]) if start <= at < stop else 0 for at, line in enumerate(lines)),
     ]
-    if not (found := _best_boxes(page, kinds, totals, start)):
-        return Content(range(start, start), kinds)
-    outer, core = found
+    outer, core = _best_boxes(page, kinds, totals, start)
     end = min(core.end, stop)
     text = [index for index in range(max(start, outer.start), end) if kinds[index] in (LineKind.TEXT, LineKind.FILE)]
     inside = [index for index in text if index >= core.start]
@@ -66,12 +63,13 @@ def _whole_box(lines: list[Line], kinds: list[LineKind], body: range, start: int
     holder = holder_of(lines, body)
     while holder.parent and holder.parent.start >= start and (holder.tag in _PARTS or len(holder.lines) == 1):
         holder = holder.parent
-    is_own = bool(start) and holder.start >= start
+    is_own = 0 < start <= holder.start
     # Where the title shares the box, the author's lines end with the text's paragraphs.
     run = holder.lines if is_own else range(body.start, _paragraphs_end(lines, kinds, body.stop))
     while run.stop > body.stop and SITE_REMARK.match(lines[run.stop - 1].text):
         run = run[:-1]
-    own = [index for index in run if _is_authors(lines[index], kinds[index], holder, body, is_own)]
+    doubtful = (index for index in run if index not in body or kinds[index] is not LineKind.TEXT)
+    own = [index for index in doubtful if _is_authors(lines[index], kinds[index], holder, body, is_own)]
     for index in own:
         kinds[index] = kinds[index] if kinds[index] is LineKind.FILE else LineKind.TEXT
     return range(min([body.start, *own]), max([body.stop - 1, *own]) + 1)
@@ -97,10 +95,10 @@ def _is_authors(line: Line, kind: LineKind, holder: Box, body: range, is_own: bo
     return line.box is holder or line.box.tag in ("p", *CELLS) or (is_own and line.box not in styled)
 
 
-def _best_boxes(page: Outline, kinds: list[LineKind], totals: list[float], start: int) -> tuple[Box, Box] | None:
+def _best_boxes(page: Outline, kinds: list[LineKind], totals: list[float], start: int) -> tuple[Box, Box]:
     """The box with the most text and the least else, and the one within it that has nearly all of that text."""
     # Text that comes after many menu lines does not belong to the title.
-    clutter = [0] * start + [0, *accumulate(kind is not LineKind.TEXT for kind in kinds[start:])]
+    clutter = [0] * start + [0, *accumulate(bool(start) and kind is not LineKind.TEXT for kind in kinds[start:])]
 
     def score(box: Box) -> float:
         return totals[box.end] - totals[box.start]
@@ -108,9 +106,7 @@ def _best_boxes(page: Outline, kinds: list[LineKind], totals: list[float], start
     boxes = [box for box in page.boxes if totals[box.end] > totals[box.start]]
     # Menus may outweigh one sentence that has no box of its own.
     boxes = boxes or [line.box for line, kind in zip(page.lines, kinds, strict=True) if kind is LineKind.TEXT][:1]
-    if not boxes:
-        return None
-    core = outer = max(reversed(boxes), key=lambda box: score(box) / (1 + (clutter[box.start] / 30 if start else 0)))
+    core = outer = max(reversed(boxes or page.boxes[-1:]), key=lambda box: score(box) / (1 + clutter[box.start] / 30))
     for box in boxes:
         if box.parent is core and score(box) >= 0.7 * score(core) and box.tag not in TEXT_PARTS:
             if _continues(page.lines, kinds, box, core):

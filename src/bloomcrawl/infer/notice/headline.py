@@ -148,9 +148,11 @@ def _stands_as_title(lines: list[Line], index: int) -> bool:
 
 def _opens_the_page(lines: list[Line], index: int) -> bool:
     """Whether the line follows the breadcrumb, perhaps after a byline, and reads like a title."""
-    line, at = lines[index], index - 1 - (index > 1 and is_byline(lines[index - 1]))
-    is_next = at >= 0 and not line.linked and "位置" in lines[at].text and BREADCRUMB_WORDS.search(lines[at].text)
-    return bool(is_next) and 24 <= weight(line.text) <= 240 and not (_PROSE.search(line.text) or is_byline(line))
+    line, above = lines[index], range(max(index - 2, 0), 0 if lines[index].linked else index)
+    is_next = any(
+        BREADCRUMB_WORDS.search(lines[at].text) and all(map(is_byline, lines[at + 1 : index])) for at in above
+    )
+    return is_next and 24 <= weight(line.text) <= 240 and not (_PROSE.search(line.text) or is_byline(line))
 
 
 def _tidy(title: str) -> str:
