@@ -70,6 +70,12 @@ def many_lists(notices):
         yield from _list_with_details(f"/region/{region}.html", range(region, notices, 1000))
 
 
+def most_lists(notices):
+    """As many as a site may have, with one notice each."""
+    for region in range(notices):
+        yield from _list_with_details(f"/region/{region}.html", [region])
+
+
 def _list_with_details(path, numbers):
     postings = [posting(number) for number in numbers]
     yield path, list_page(0, 1, postings, more=False)
@@ -84,6 +90,9 @@ SHAPES = {
     "1000-lists": Shape(
         5_000, 1, f"each:\n  region: {list(range(1000))}\n{SITE}{DETAIL}", many_lists, "/region/{{ region }}.html"
     ),
+    "10000-lists": Shape(
+        10_000, 1, f"each:\n  region: {list(range(10_000))}\n{SITE}{DETAIL}", most_lists, "/region/{{ region }}.html"
+    ),
 }
 
 
@@ -91,10 +100,12 @@ def measure(name, work):
     shape = SHAPES[name]
     with serve(shape, "plain", work) as server, tempfile.TemporaryDirectory(prefix="run-", dir=work) as folder:
         Path(folder, "site.yaml").write_text(shape.site.format(url=server.origins[0] + shape.first_list))
-        cost = timed([sys.executable, "-m", "bloomcrawl", "crawl", "site.yaml"], Path(folder), server.authority)
+        command = [sys.executable, "-m", "bloomcrawl", "crawl", "site.yaml"]
+        cost, unchanged = (timed(command, Path(folder), server.authority) for _ in range(2))
         with closing(open_store(f"{folder}/{STORE}", create=False)) as store:
             stored = sum(tally.notices - tally.failed for tally in store.site_totals().values())
-    print(f"| {name} | {stored:,} of {shape.notices:,} | {cost.wall:.1f} | {cost.cpu:.1f} | {cost.megabytes:.0f} |")
+    figures = f"{cost.wall:.1f} | {cost.cpu:.1f} | {cost.megabytes:.0f} | {unchanged.cpu:.1f}"
+    print(f"| {name} | {stored:,} of {shape.notices:,} | {figures} |")
     return stored == shape.notices
 
 
@@ -106,7 +117,7 @@ def main():
     if unknown := set(options.names) - set(SHAPES):
         parser.error(f"{unknown.pop()} is no shape; see --help")
     options.work.mkdir(parents=True, exist_ok=True)
-    print("| Shape | Notices | Seconds | CPU seconds | MB |\n|---|---|---|---|---|")
+    print("| Shape | Notices | Seconds | CPU seconds | MB | CPU seconds when unchanged |\n|---|---|---|---|---|---|")
     all_stored = [measure(name, options.work.resolve()) for name in options.names or SHAPES]
     return int(not all(all_stored))
 
