@@ -21,7 +21,7 @@ def test_a_trail_stays_small_and_keeps_the_first_and_latest_rows():
     for page in range(1, 3001):
         recent.add_rows(page, list(range(page * 20, page * 20 + 20)))
         recent.add_link(page, page)
-    assert {*range(20, 80), *range(59_100, 60_020)} <= recent.rows()
+    assert recent.has_all([*range(20, 80), *range(59_100, 60_020)])
     assert len(msgspec.msgpack.encode(recent)) < 10_000
 
 

@@ -1,7 +1,5 @@
 """The rows that a pass remembers. Most rows of an incremental pass are known from these, with no query."""
 
-from collections.abc import Iterator
-
 from bloomcrawl.crawl.pagination.recent_keys import hash_of
 from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.state.list_profile import RECENT_ROWS, RecentRow
@@ -23,15 +21,14 @@ def recent_row(row: Row, key: Key) -> RecentRow:
     return RecentRow(heading_of(row), hash_of(f"{row.id}\0{row.url}\0{names}".encode(errors="replace")), key)
 
 
-def remembered(job: ListJob) -> Iterator[RecentRow]:
-    yield from job.profile.recent_rows
-    yield from job.first_rows
-    yield from job.previous_rows
+def remembered(job: ListJob) -> list[RecentRow]:
+    return job.profile.recent_rows + job.first_rows + job.previous_rows
 
 
 def remember(job: ListJob, rows: list[RecentRow]) -> None:
     job.previous_rows = rows[-RECENT_ROWS:]
-    job.first_rows = list(dict.fromkeys(job.first_rows + rows))[:RECENT_ROWS]
+    if len(job.first_rows) < RECENT_ROWS:
+        job.first_rows = list(dict.fromkeys(job.first_rows + rows))[:RECENT_ROWS]
 
 
 def remembered_keys(job: ListJob, rows: list[Row], keys: list[Key]) -> list[Key]:

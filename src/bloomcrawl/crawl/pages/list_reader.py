@@ -66,7 +66,6 @@ def read_list_page(
         says_empty=says_empty or listed.says_empty,
         says_end=says_end,
         next=listed.next,
-        guessed_next=_guess_next(page) if site.follows_next and listed.rows and not listed.next else None,
         carry=listed.carry,
         total_rows=listed.total_rows,
         total_pages=listed.total_pages,
@@ -74,7 +73,7 @@ def read_list_page(
     return ListReply(listed, summary, is_closed, None if says_end or says_empty else status)
 
 
-def _guess_next(page: Page) -> str | None:
+def guess_next(page: Page) -> str | None:
     from bloomcrawl.infer.pagers.next_links import find_next, is_last_page
 
     link = None

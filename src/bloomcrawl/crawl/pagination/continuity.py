@@ -14,11 +14,12 @@ def break_before(state: PagerState, summary: PageSummary, rules: PagingRules) ->
     """Call before the pager moves past the page. Below known rows a break loses nothing, so it does not count."""
     if not summary.keys or not state.fresh_pages or state.met_old_rows or state.skipped or state.probing:
         return None
-    seen = state.recent.rows()
-    fresh = [place for place, key in enumerate(summary.keys) if key_hash(key) not in seen]
+    hashes = list(map(key_hash, summary.keys))
+    seen = state.recent.among(hashes)
+    fresh = [place for place, row_hash in enumerate(hashes) if row_hash not in seen]
     former_top = unpack(rules.former_top)
     if summary.last_is_old and len(former_top) >= SIGNIFICANT_ROWS and len(fresh) >= SIGNIFICANT_ROWS:
-        old = {key_hash(summary.keys[place]) for place in fresh if summary.old[place]}
+        old = {hashes[place] for place in fresh if summary.old[place]}
         if len(old) >= SIGNIFICANT_ROWS and old.isdisjoint(former_top):
             return Reason(Code.SKIPS_KNOWN_ROWS)
     days = sorted(filter(None, (summary.days[place] for place in fresh))) if summary.days else []

@@ -91,7 +91,7 @@ def end_or_check(
     is_short = isinstance(ending, Incomplete) or state.distinct < rules.former_rows
     may_go_on = is_short or not (state.met_short_page or (summary.last_is_old and not rules.is_full))
     if stop is Stop.NO_NEXT:
-        has_way = summary.guessed_next is not None and (is_short or not state.seems_last)
+        has_way = is_short or not state.seems_last
     elif stop is Stop.LAST_PAGE:
         has_way = rules.is_numbered and isinstance(ending, End)
     else:
@@ -99,6 +99,8 @@ def end_or_check(
         has_way = stop is Stop.TOTAL and has_link and not (rules.carries and summary.carry is None)
     has_room = rules.max_pages is None or state.page < rules.max_pages
     if not (rules.checks_stated_end and may_go_on and has_way and has_room) or state.repeats or summary.says_end:
+        return ending
+    if stop is Stop.NO_NEXT and rules.guess_next() is None:
         return ending
     state.checked_stop = stop
     return None

@@ -29,7 +29,7 @@ def next_page(state: PagerState, summary: PageSummary, rules: PagingRules) -> De
 def _decide(state: PagerState, summary: PageSummary, rules: PagingRules) -> Decision:
     if stop := state.checked_stop:
         state.checked_stop = None
-        has_fresh_rows = not state.recent.rows().issuperset(summary.hashes())
+        has_fresh_rows = not state.recent.has_all(summary.hashes())
         has_moved = bool(summary.total_rows) and summary.total_rows != state.total_rows and state.probes < MOST_PROBES
         state.probes += has_moved
         if not (has_fresh_rows or has_moved):
@@ -113,8 +113,9 @@ def _ending(state: PagerState, summary: PageSummary, rules: PagingRules) -> Deci
 def _advance(state: PagerState, summary: PageSummary, rules: PagingRules) -> Decision:
     if (link := endings.link_hash(summary, rules)) is not None:
         state.recent.add_link(state.page, link)
+    next_link = summary.next or (rules.guess_next() if rules.follows_next else None)
     state.page += 1
-    state.former_next, state.next, state.carry = state.next, summary.next or summary.guessed_next, summary.carry
+    state.former_next, state.next, state.carry = state.next, next_link, summary.carry
     state.probing = state.repeats >= REPEATS_THAT_END
     return None
 

@@ -1,6 +1,6 @@
 """The position in a list, and what its pages have shown so far."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile, pairwise
 from typing import Any
@@ -29,6 +29,7 @@ class PagingRules:
     accepts_unconfirmed: bool = False  # enough passes have reported what may only be the site's way
     checks_stated_end: bool = True
     deep_pages: int = 0
+    guess_next: Callable[[], str | None] = lambda: None  # infers the page's link where `next` finds none; it is slow
 
     # What earlier passes and windows found
     full_size: int = 0
@@ -69,7 +70,6 @@ class PageSummary:
     is_cached: bool = False  # a cache says that it has held this copy for a while
     substitute: Reason | None = None  # what a page with no rows seems to be, if not the list's own
     next: str | None = None
-    guessed_next: str | None = None  # by inference, where `next` finds nothing
     carry: dict[str, Any] | None = None
     total_rows: int | None = None
     total_pages: int | None = None
@@ -186,13 +186,14 @@ class PagerState(Struct, omit_defaults=True, rename=_STORED_NAMES):
         return self.fresh_pages > 1 and self.repeats > 0 and self.former_page == _fingerprint(unpack(self.top))
 
     def note_rows(self, summary: PageSummary, rules: PagingRules) -> None:
-        hashes, seen = summary.hashes(), self.recent.rows()
+        hashes = summary.hashes()
+        seen = self.recent.among(hashes)
         fresh, fingerprint = [row_hash for row_hash in hashes if row_hash not in seen], _fingerprint(hashes)
         self.repeats_previous, self.former_page = fingerprint == self.former_page, fingerprint
         if self.page > self.stepped_back_from and not self.repeats_previous and pack(hashes) != self.top:
             self.pages += 1
-            if fresh or not self.repeats:  # otherwise the pager has come round to the start
-                self.recurred += len(seen.intersection(hashes) - self._may_be_pinned(hashes))
+            if seen and (fresh or not self.repeats):  # otherwise the pager has come round to the start
+                self.recurred += len(seen - self._may_be_pinned(hashes))
         if self.page == 1:
             self.top, self.top_day = pack(hashes), max(summary.days, default="")
         if fresh and self.page > self.stepped_back_from:

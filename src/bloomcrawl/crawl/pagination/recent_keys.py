@@ -35,8 +35,12 @@ class RecentKeys(Struct, omit_defaults=True, rename={"checkpoints": "landmarks"}
     recent_links: bytes = b""
     checkpoints: bytes = b""  # the links of pages 1, 2, 4, 8...: a loop of any length comes back to one
 
-    def rows(self) -> set[int]:
-        return unpack(self.first_rows + self.recent_rows)
+    def has_all(self, hashes: list[int]) -> bool:
+        return self.among(hashes).issuperset(hashes)
+
+    def among(self, hashes: Iterable[int]) -> set[int]:
+        """Those of these rows that were seen."""
+        return set(hashes).intersection(memoryview(self.first_rows + self.recent_rows).cast("Q"))
 
     def add_rows(self, page: int, hashes: list[int]) -> None:
         if page <= 3:

@@ -37,7 +37,7 @@ def is_reached(state: PagerState) -> bool:
 
 def are_wrong(state: PagerState, summary: PageSummary) -> bool:
     """Whether the list runs on a whole page past them, or the total only counts the page at hand."""
-    if state.page == 1 or state.probing or not are_stated(state) or state.recent.rows().issuperset(summary.hashes()):
+    if state.page == 1 or state.probing or not are_stated(state) or state.recent.has_all(summary.hashes()):
         return False
     if summary.total_rows:
         is_echo = (state.total_rows, summary.total_rows) == (state.last_size, len(summary.keys))

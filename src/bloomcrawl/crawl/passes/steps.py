@@ -1,5 +1,7 @@
 """What a pass does next when a list or window ends, or when a page fails."""
 
+from collections.abc import Callable
+
 from bloomcrawl.crawl.pagination import windows
 from bloomcrawl.crawl.pagination.endings import End, Incomplete
 from bloomcrawl.crawl.pagination.pager_state import SIGNIFICANT_ROWS, PagerState, PagingRules
@@ -15,7 +17,7 @@ MOST_FAILED_SEARCHES = 2  # then the total is taken to count rows that the list 
 FAILURES_THAT_END = 3  # pages or windows in a row
 
 
-def rules_for(site: Site, job: ListJob) -> PagingRules:
+def rules_for(site: Site, job: ListJob, guess_next: Callable[[], str | None] = lambda: None) -> PagingRules:
     is_full = job.report.mode == "full" or job.oldest_first
     profile = job.profile
     is_whole_list = not site.window and job.report.mode != "peek"
@@ -32,6 +34,7 @@ def rules_for(site: Site, job: ListJob) -> PagingRules:
         former_rows=job.former_rows if is_whole_list and not job.accepts_unconfirmed else 0,
         accepts_unconfirmed=job.accepts_unconfirmed,
         deep_pages=site.spec.deep_pages,
+        guess_next=guess_next,
         full_size=job.full_size,
         usual_size=profile.usual_size,
         has_own_page_two=profile.has_own_page_two,

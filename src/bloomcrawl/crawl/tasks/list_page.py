@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bloomcrawl.crawl.identity.recent import remembered_keys
 from bloomcrawl.crawl.pages import empty_page
 from bloomcrawl.crawl.pages.hook_thread import run_site_code
-from bloomcrawl.crawl.pages.list_reader import read_list_page
+from bloomcrawl.crawl.pages.list_reader import guess_next, read_list_page
 from bloomcrawl.crawl.pages.page import Page, PageError
 from bloomcrawl.crawl.pagination import pager, totals, windows
 from bloomcrawl.crawl.pagination.endings import Decision, Incomplete
@@ -116,7 +116,8 @@ async def _read_page(context: TaskContext, job: ListJob) -> bool:
         if not job.pager.checked_stop:
             raise
         page, summary = None, PageSummary()  # A site may refuse a page past its end.
-    rules, was_next_lost = steps.rules_for(site, job), job.pager.next_is_lost
+    rules = steps.rules_for(site, job, lambda: guess_next(page) if page else None)
+    was_next_lost = job.pager.next_is_lost
     decision = pager.next_page(job.pager, summary, rules)
     if log.isEnabledFor(logging.DEBUG):
         where = windows.position(job.spans[0] if job.spans else None, scope.page)

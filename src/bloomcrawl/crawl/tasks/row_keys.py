@@ -55,13 +55,16 @@ class RowKeys:
             if plain := {place: key for place, key in plain.items() if key != keys[place]}:
                 stored = await context.writer.lookup(plain.values())
                 keys[:] = [plain[place] if plain.get(place) in stored else key for place, key in enumerate(keys)]
-        known = list(remembered(job))
+        headings = {each.heading for each in self._recent}
+        known = [each for each in remembered(job) if each.heading in headings]
+        if not (known or job.profile.changing_parts):
+            return
         exact = {(each.heading, each.address): each.key for each in known}
         for place, each in enumerate(self._recent):
             if key := exact.get((each.heading, each.address)):
                 keys[place] = key
                 self.unchanged.add(place)
-        if candidates := await self._candidates(known):
+        if len(self.unchanged) < len(rows) and (candidates := await self._candidates(known)):
             keys_of_pass = {each.key for each in (*job.first_rows, *job.previous_rows)}
             finder = AliasFinder(rows, job.profile, keys_of_pass, self._read_whole, self._changes_on_revisit)
             aliases = await finder.find(candidates)
@@ -79,15 +82,13 @@ class RowKeys:
         return sorted(places)
 
     def remember(self) -> None:
-        remember(
-            self._job,
-            [RecentRow(old.heading, old.address, key) for old, key in zip(self._recent, self.keys, strict=True)],
-        )
+        pairs = zip(self._recent, self.keys, strict=True)
+        remember(self._job, [old if old.key == key else replace(old, key=key) for old, key in pairs])
 
     async def _candidates(self, known: list[RecentRow]) -> dict[int, list[StoredRow]]:
         """For rows with unknown keys, the stored notices of the same title and day that are not on this page."""
         rows, keys, profile, backend = self._rows, self.keys, self._job.profile, self._context.backend
-        doubtful = self._with_doubtful_ids(known)
+        doubtful = self._with_doubtful_ids()
         on_page = {key for place, key in enumerate(keys) if place not in doubtful}
         namesakes = defaultdict[int, set[Key]](set)
         for each in known:
@@ -111,10 +112,10 @@ class RowKeys:
             found |= {place: list(filter(partial(_has_heading, rows[place]), others)) for place in older}
         return found
 
-    def _with_doubtful_ids(self, known: list[RecentRow]) -> set[int]:
+    def _with_doubtful_ids(self) -> set[int]:
         """Rows whose `id` may have been another notice's, as a row's number in the list has."""
         ids_change = ID in (self._job.profile.changing_parts or ())
-        headings = {each.key: each.heading for each in known}
+        headings = {each.key: each.heading for each in remembered(self._job)}
         return {
             place
             for place, (row, each) in enumerate(zip(self._rows, self._recent, strict=True))
