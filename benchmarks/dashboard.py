@@ -18,6 +18,7 @@ from benchmarks.service import usage
 from bloomcrawl.crawl.state.progress import KEPT_PASSES, LISTS, SITES, ListProgress, PassReport, SiteState, change_sites
 from bloomcrawl.demo.portal import Portal
 from bloomcrawl.demo.shapes import GetPages
+from bloomcrawl.monitor.health.file_records import SITE_FILES, SiteFile
 from bloomcrawl.reasons import Code, Reason, Stop
 from bloomcrawl.store import open_store
 from tests.support.crawl_fixtures import Project
@@ -34,6 +35,7 @@ def fill(store, names):
     report = PassReport("incremental", now, now, 2, 20, filled={"url": 20, "title": 20}, stop=Stop.QUIET_PAGES)
     keys = [(name, "") for name in names]
     SITES.update(store, keys, lambda *_: SiteState(round=9, lists=[""], every=3600, started=now, ended=now))
+    SITE_FILES.update(store, keys, lambda name, _: SiteFile(f"elsewhere:/{name[0]}.yaml"))
     LISTS.update(store, keys, lambda *_: ListProgress(last_success=now, passes=[report] * KEPT_PASSES))
     for age in range(NOTICES_A_SITE):
         day = str(date.today() - timedelta(3 * age))

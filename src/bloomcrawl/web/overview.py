@@ -46,7 +46,7 @@ class OverviewPages:
             stats=stats,
             outage=outage,
         )
-        response.enable_compression()  # It is 700 bytes a site, and is fetched every ten seconds.
+        response.enable_compression()  # It is nearly 1 KB a site, and is fetched every ten seconds.
         return response
 
     async def metrics(self, _: web.Request) -> web.Response:
