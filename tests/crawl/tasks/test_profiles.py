@@ -86,3 +86,23 @@ def test_status_and_test_show_the_template(project, make_portal):
     assert TEMPLATE in project.run("status", "city").stdout
     assert json.loads(project.run("status", "--json").stdout)["templates"]["city"][0]["body"] == "div.text"
     assert TEMPLATE in project.run("test", "sites").stdout
+
+
+@pytest.mark.slow
+def test_a_stored_notice_becomes_incomplete_when_its_few_words_repeat(project, make_portal, short_pauses):
+    class Expired(Pages):
+        def detail_page(self, portal, visit, posting):
+            if posting.number not in self.missing:
+                return super().detail_page(portal, visit, posting)
+            return html_page(posting.title, f'<div><h1>{posting.title}</h1><div class="text">该文件已失效</div></div>')
+
+    project.add(portal := make_portal(shape := Expired(), 4), detail=None)
+    project.crawl()
+    shape.missing = {5, 6}
+    for incomplete in (0, 2):
+        portal.publish(1)
+        project.crawl()
+        assert sum(not record["complete"] for record in project.records()) == incomplete
+    shape.missing = ()
+    assert project.problems() == ""
+    assert [record["complete"] and "已失效" not in record["body"] for record in project.records()] == [True] * 6
