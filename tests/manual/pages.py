@@ -33,7 +33,9 @@ def _blocks_of(page):
         yield Block(page, text.count("\n", 0, found.start()) + 1, found["language"], textwrap.dedent(found["text"]))
 
 
-BLOCKS = [block for page in PAGES for block in _blocks_of(page)]
+CHINESE_PAGE = ROOT / "README.zh-CN.md"
+CHINESE_BLOCKS = list(_blocks_of(CHINESE_PAGE))  # each repeats one of the others
+BLOCKS = [block for page in PAGES if page != CHINESE_PAGE for block in _blocks_of(page)]
 
 
 def blocks(*languages):

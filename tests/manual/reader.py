@@ -96,7 +96,7 @@ class Reader:
             assert self._fixture("shared_redis").client.execute_command(*arguments)
         elif program.rpartition("/")[2] == "pip":
             extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-            named = " ".join(re.findall(r"(?:\[|extras: |可选组件：)([a-z, 、]+)", line))
+            named = " ".join(re.findall(r"(?:\[|extras: )([a-z, ]+)", line))
             assert set(re.findall(r"\w+", named)) <= extras.keys()
         else:
             assert program in SYSTEM_PROGRAMS, f"teach the reader what to do with: {line}"
