@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from benchmarks.freshness.sites import DAY, MONDAY, ZONE
 from bloomcrawl.crawl.pagination.stop_rule import QUIET_PAGES
+from bloomcrawl.crawl.passes.shortcuts import MOST_SHORT_PASSES
 from bloomcrawl.crawl.rounds.manager import Rounds
 from bloomcrawl.crawl.state.progress import LISTS, ListProgress
 from bloomcrawl.crawl.tasks.registry import job_of
@@ -24,7 +25,6 @@ from bloomcrawl.sites import parse_site
 
 PAGE_ROWS = 20
 OLDER_ROWS = 400  # that each list has from before its simulated history
-MOST_SHORT_PASSES = 9
 KEPT_PASSES = 3
 TICK = 30  # seconds
 
