@@ -109,7 +109,7 @@ def main():
         def new_database():
             return server.new_database().replace(f":{server.port}/", f":{port}/")
 
-        if options.kind != "mongodb":
+        if options.batches and options.kind != "mongodb":
             time_turns(new_database(), prepared, options.round_trip, options.batches)
         print(f"  offered     stored  mean batch    with {options.writers} writers")
         for rate in options.rates:
