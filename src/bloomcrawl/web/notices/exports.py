@@ -42,7 +42,7 @@ class ExportStream:
             raise ErrorPage(HTTPStatus.TOO_MANY_REQUESTS, "Other exports are running. Try again when one has ended.")
         ending = request.match_info["format"]
         name = f"notices-{date.today()}.{ending}"
-        arguments = (self._data.pool.config.store, self._data.index.path, query, after, through, name)
+        arguments = (self._data.pool.config.store, self._data.index.location, query, after, through, name)
         response = web.StreamResponse(
             headers={
                 "Content-Type": EXPORT_TYPES[ending],
