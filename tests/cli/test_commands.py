@@ -80,7 +80,7 @@ def test_tables_align_chinese_and_disarm_control_sequences():
 
 def test_the_demo_shows_costs_and_leaves_its_files(project):
     said = project.run("demo").stderr
-    assert "The portal served 6 list pages and 0 details." in said
+    assert "The portal served 5 list pages and 0 details." in said
     assert "36 new notices" in said
     assert len(list((project.folder / "bloomcrawl-demo" / "sites").glob("*.yaml"))) == 3
     assert "not empty" in project.run("demo", "--folder", "bloomcrawl-demo", status=2).stderr

@@ -60,7 +60,7 @@ def _crawl_and_answer(running: "Demo") -> None:
     sites = load_sites([running.sites])
     say(f"Three sites (GET, form POST, JSON POST) run on loopback, with {FIRST_NOTICES} notices each.")
     crawl("1. The first crawl reads everything.")
-    crawl("2. Nothing has changed, so the second reads two list pages a site.")
+    crawl("2. Nothing has changed, so the second reads two list pages a site, or one if it states its total.")
     running.publish(LATER_NOTICES)
     crawl(f"3. Each site publishes {LATER_NOTICES} more, and only those are fetched.")
     city, province, other = running.portals
