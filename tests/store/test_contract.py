@@ -290,7 +290,7 @@ def test_odd_text_never_fails_a_batch(store):
             fields={in_json: [in_json], "$a.b": {"$ref": 10**30}},
         )
 
-    plain = "😀𠮷 '\"\\ %s ? $set " + "长" * 70_000
+    plain = "😀𠮷 '\"\\ %s ? $set $$ \\$ " + "长" * 70_000
     cases = [("a\0b", "a\ufffdb", "a\0b"), ("c\ud83dd", "c\ufffdd", "c\ufffdd"), (plain, plain, plain)]
     store.add_rows([ListedRow(key(n), "a", odd(text, text), False, False) for n, (text, *_) in enumerate(cases)])
     for n, (text, kept, kept_in_json) in enumerate(cases):

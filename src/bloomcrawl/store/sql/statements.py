@@ -111,12 +111,8 @@ class StatementRunner(ABC):
 
     def _bound(self, sql: str, values: Values) -> tuple[str, list[Any]]:
         lists = [(value or [None]) if isinstance(value, list) else [value] for value in values]
-        return fill(sql, [",".join([self.placeholder] * len(each)) for each in lists]), flat(lists)
-
-
-def fill(sql: str, texts: Sequence[str]) -> str:
-    """Puts a text in the place of each `?`."""
-    return "".join(flat(zip(sql.split("?"), [*texts, ""], strict=True)))
+        placeholders = [",".join([self.placeholder] * len(each)) for each in lists]
+        return "".join(flat(zip(sql.split("?"), [*placeholders, ""], strict=True))), flat(lists)
 
 
 def flat(rows: Iterable[Values]) -> list[Any]:

@@ -1,6 +1,6 @@
 """PostgreSQL. Writers take turns, so a turn must be short: few round trips, little Python, and no long text.
 
-Statements are sent together as one text, with their values quoted by the driver, and many rows as one JSON value.
+Statements are sent together as one text, with their values in it, and many rows as one JSON value.
 Nothing is prepared or set for the session, which behind PgBouncer is shared with other programs.
 """
 
@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec import Raw
 from msgspec.structs import astuple
 from psycopg import Connection, Cursor
-from psycopg.sql import quote
+from psycopg.sql import Literal
 
 from bloomcrawl.errors import BadInput
 from bloomcrawl.store.contract import Content
@@ -19,7 +20,7 @@ from bloomcrawl.store.location import Location
 from bloomcrawl.store.sql import database
 from bloomcrawl.store.sql.dialects.server import ServerDatabase
 from bloomcrawl.store.sql.schema import BINARY, Columns, Table, bodies
-from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, fill
+from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, flat
 from bloomcrawl.store.storable import encode_json
 
 _ADVISORY_LOCK = 0x626C6F6F6D  # "bloom"
@@ -49,7 +50,7 @@ class PostgresRunner(StatementRunner):
 
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
-        self._waiting: list[str] = []
+        self._waiting: list[bytes] = []
         self._waiting_size = 0
 
     def begin(self) -> None:
@@ -123,7 +124,7 @@ class PostgresRunner(StatementRunner):
         if not rows:
             return
         if len(data := encode_json(rows)) <= _LARGEST_MESSAGE or len(rows) == 1:
-            self.run(sql, data.decode())
+            self.run(sql, Raw(data))
         else:
             self._run_with_rows(sql, rows[: len(rows) // 2])
             self._run_with_rows(sql, rows[len(rows) // 2 :])
@@ -132,18 +133,20 @@ class PostgresRunner(StatementRunner):
         """These, after all that wait. Their results are the cursor's last."""
         texts = self._waiting + [self._filled(str(sql), values) for sql, values in statements]
         self._waiting, self._waiting_size = [], 0
-        return self._cursor.execute(";".join(texts))
+        return self._cursor.execute(b";".join(texts))
 
-    def _filled(self, sql: str, values: Values) -> str:
-        return fill(sql, [self._literal(value) for value in values])
+    def _filled(self, sql: str, values: Values) -> bytes:
+        return b"".join(flat(zip(sql.encode().split(b"?"), [*map(self._literal, values), b""], strict=True)))
 
-    def _literal(self, value: Any) -> str:
+    def _literal(self, value: Any) -> bytes:
+        if isinstance(value, Raw):  # JSON can spell `$` otherwise, so it needs none of the driver's slow escaping
+            return b"$$%b$$" % bytes(value).replace(b"$", rb"\u0024")
         if not isinstance(value, list):
-            return quote(value, self._connection)
+            return Literal(value).as_bytes(self._connection)
         if not value or isinstance(value[0], str):
-            return ",".join(map(self._literal, value or [None]))
+            return b",".join(map(self._literal, value or [None]))
         element = "decode(e, 'base64')" if isinstance(value[0], bytes) else "e::bigint"
-        return f"SELECT {element} FROM json_array_elements_text({self._literal(encode_json(value).decode())}) e"
+        return self._filled(f"SELECT {element} FROM json_array_elements_text(?) e", [Raw(encode_json(value))])
 
 
 class PostgresDatabase(ServerDatabase):
