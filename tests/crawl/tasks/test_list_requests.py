@@ -203,6 +203,36 @@ def test_an_unchanged_list_with_a_total_costs_one_request_in_all(any_project, ma
     assert_stored(any_project.records(), portal)
 
 
+def test_a_page_one_from_a_cache_is_followed_by_page_two(project, make_portal):
+    def from_cache(visit):
+        if visit.page == 1:
+            (reply := portal.shape.list_page(portal, visit, 1)).headers["Age"] = "30"
+            return reply
+
+    project.add(portal := make_portal(JsonPost(), 43))
+    project.crawl()
+    portal.intercept = from_cache
+    assert requests_of_a_crawl(project, portal) == [1, 2]
+
+
+def test_the_same_bytes_are_not_read_again_but_count_as_before(project, portal, monkeypatch):
+    project.add(portal)
+    project.crawl()
+    monkeypatch.setattr("bloomcrawl.sites.Site.read_list", None)
+    (site,) = project.crawl().sites
+    assert (site.problems, site.counts.pages, site.counts.known) == ([], 2, 20)
+    assert (last_pass(project).stop, last_pass(project).filled["title"]) == (Stop.QUIET_PAGES, 20)
+
+
+def test_a_stale_page_two_after_a_new_page_one_is_a_gap(project, portal):
+    project.add(portal)
+    project.crawl()
+    stale = portal.shape.list_page(portal, None, 2).text
+    portal.publish(20)
+    portal.intercept = lambda visit: web.Response(text=stale, content_type="text/html") if visit.page == 2 else None
+    assert "page 2" in project.problems()
+
+
 def test_an_unchanged_window_costs_one_request(project, make_portal, assert_stored):
     project.add(portal := make_portal(CappedWindow(cap=400), 90, per_day=9))
     project.crawl()

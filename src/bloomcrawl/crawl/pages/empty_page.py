@@ -12,7 +12,7 @@ from bloomcrawl.reasons import Code, Reason
 SHORTEST_ROW = 20  # bytes
 
 _TITLE = re.compile(r"<title[^>]{0,200}>([^<]{0,300})", re.IGNORECASE)
-_LOGIN_BOX = re.compile(r"""type=["']?password|captcha|Captcha""")
+_LOGIN_BOX = re.compile(r"""type=["']?password""")
 _NOTHING = re.compile(
     r"暂无|(?:[无有到]\w{0,6}(?:数据|记录|结果|信息)|(?:数据|结果|列表)为空)[\s!！。.]*[<\"]|没有更多"
     r"|no (?:more )?(?:results|records|notices|items|data)",
@@ -22,7 +22,9 @@ _NOTHING = re.compile(
 
 def appearance_of(page: Page, rows: int) -> PageAppearance:
     bare_size = len(page.reply.body) - rows * SHORTEST_ROW if rows >= SIGNIFICANT_ROWS else None
-    return PageAppearance(_title(page), bool(_LOGIN_BOX.search(page.source.text)), bare_size)
+    text = page.source.text
+    has_login_box = "captcha" in text or "Captcha" in text or bool(_LOGIN_BOX.search(text))
+    return PageAppearance(_title(page), has_login_box, bare_size)
 
 
 def substitute(page: Page, first: PageAppearance | None) -> Reason | None:

@@ -59,7 +59,7 @@ def read_list_page(
         substitute=substitute,
         is_error_page=is_error_page,
         was_redirected=page.reply.is_redirected,
-        is_cached=page.reply.headers.get("age", "0") != "0",
+        is_cached=page.is_cached,
         days=[min((row.published or "")[:10], today) for row in listed.rows],
         titles_hash=hash_of(repr(titles).encode()) if len(set(titles)) > 1 else 0,
         nameless=listed.nameless,

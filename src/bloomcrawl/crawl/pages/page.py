@@ -25,6 +25,10 @@ class Page(Struct, frozen=True):
     def ok(self) -> bool:
         return 200 <= self.reply.status < 300
 
+    @property
+    def is_cached(self) -> bool:
+        return self.reply.headers.get("age", "0") != "0"
+
 
 @dataclass
 class PageError(Exception):

@@ -58,7 +58,8 @@ class ListJob(Job, kw_only=True, tag="list/1", rename=_STORED_NAMES):
     # Short passes
     may_be_short: bool = False
     is_short: bool = False  # it took the site's word for a page that it did not read
-    not_modified: int = 0  # pages that were answered with 304
+    same_pages: int = 0  # that were as before, and so were not read again
+    not_modified: int = 0  # those of them that were answered with 304
     lists_foreign_details: bool = False  # that a site no longer in force left missing, and only this list can queue
     first_pages: dict[str, FirstPage] = msgspec.field(default_factory=dict)
     total_trust: TotalTrust | None = None

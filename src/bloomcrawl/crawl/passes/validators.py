@@ -4,8 +4,6 @@ import re
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
-from msgspec.structs import replace
-
 from bloomcrawl.crawl.pagination.pager_state import PageSummary
 from bloomcrawl.crawl.pagination.recent_keys import hash_of
 from bloomcrawl.crawl.state.list_profile import PageVersion, Validators
@@ -38,21 +36,31 @@ def confirms(reply: Reply, version: PageVersion) -> bool:
     return is_same_tag and given.modified in ("", own.modified) and _hash(reply.url) == version.url
 
 
-def version_after(former: PageVersion | None, request: int, reply: Reply, summary: PageSummary) -> PageVersion | None:
-    """What is known of a page now that it has been read again. None if it has no validators."""
+def are_trusted(version: PageVersion) -> bool:
+    return not version.doubts and version.is_settled
+
+
+def has_same_bytes(reply: Reply, version: PageVersion) -> bool:
+    return (_hash(reply.url), _body_hash(reply)) == (version.url, version.body)
+
+
+def version_after(former: PageVersion | None, request: int, reply: Reply, summary: PageSummary) -> PageVersion:
+    """What is known of a page now that it has come again."""
     validators = validators_of(reply)
-    if not (validators.etag or validators.modified):
-        return None
     version = PageVersion(
         request=request,
         url=_hash(reply.url),
+        body=_body_hash(reply),
         validators=validators,
         is_settled=_is_settled(reply, validators),
         rows=hash_of(b"".join(summary.keys)),
         doubts=DOUBTS,
     )
-    if former and (former.request, former.url) != (request, version.url):
+    has_none = not (validators.etag or validators.modified)
+    if former and (has_none or (former.request, former.url) != (request, version.url)):
         version.doubts, former = max(DOUBTS, former.doubts), None
+    if has_none:
+        return version
     name = _hash(validators.etag, validators.modified)
     content = _hash(version.rows, summary.titles_hash, summary.total_rows, summary.total_pages)
     earlier = dict(former.contents if former else ())
@@ -63,10 +71,6 @@ def version_after(former: PageVersion | None, request: int, reply: Reply, summar
         earlier[name] = content
     version.contents = list(earlier.items())[-KEPT_VERSIONS:]
     return version
-
-
-def distrusted(version: PageVersion) -> PageVersion:
-    return replace(version, doubts=DOUBTS_AFTER_LIE, reading=None)
 
 
 def _doubts(former: PageVersion, version: PageVersion, content_before: int | None, content: int) -> int:
@@ -93,6 +97,10 @@ def _is_settled(reply: Reply, validators: Validators) -> bool:
 def _time(text: str) -> datetime:
     moment = parsedate_to_datetime(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _body_hash(reply: Reply) -> int:
+    return hash_of(reply.body) ^ _hash(reply.status, reply.headers.get("content-type"))
 
 
 def _hash(*values: object) -> int:

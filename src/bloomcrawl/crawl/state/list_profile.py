@@ -36,7 +36,7 @@ class Validators(Struct, frozen=True, array_like=True):
 
 
 class PageReading(Struct, frozen=True, array_like=True):
-    """What a pass takes from a page. It stands in for the page after a 304."""
+    """What a pass takes from a page. It stands in for the page after a 304, or when the same bytes come again."""
 
     summary: PageSummary
     first_page: PageAppearance | None
@@ -50,12 +50,13 @@ class PageVersion(Struct, omit_defaults=True, kw_only=True):
 
     request: int  # hashes of the request, and of the URL that answered
     url: int
+    body: int  # a hash of its bytes
     validators: Validators
     is_settled: bool  # a later change would get other validators
     rows: int  # a hash of its keys
     doubts: int  # how often the validators must still change with the rows before they are trusted
     contents: list[tuple[int, int]] = []  # hashes of recent validators, and of what the page showed with them
-    reading: PageReading | None = None  # only if the validators are trusted
+    reading: PageReading | None = None
 
 
 class ListProfile(Struct, omit_defaults=True):

@@ -170,7 +170,8 @@ async def _fetch_and_store(context: TaskContext, job: ListJob, scope: Scope) -> 
     job.read_by, job.has_cookies, job.read_at = context.backend.worker_id, session.http.has_cookies, time.time()
     if isinstance(page, PageSummary):
         job.newest_day = max(job.newest_day, *page.days)
-        session.opened[job.list_name] = job.report.started
+        if scope.page == 1:
+            session.opened[job.list_name] = job.report.started
         return None, page
     reply = await run_site_code(site, read_list_page, site, scope, page, job.first_page, job.profile, datetime.now(UTC))
     evidence.check_form(job, reply, page)

@@ -1,4 +1,4 @@
-"""Asking for a list's first pages at the least cost: with their validators, and with no new look at robots.txt."""
+"""Getting a list's first pages at the least cost: with validators, with no new look at robots.txt, and read once."""
 
 import dataclasses
 from contextlib import suppress
@@ -32,36 +32,40 @@ class ListPageRequest:
         self._is_early = job.report.pages < QUIET_PAGES and job.report.mode != "peek"
         self._former = job.profile.versions.get(self._scope.page)
         self._address = 0  # a hash of the URL and the site definition
-        self._takes_validators = self._is_conditional = self._is_allowed = False
+        self._is_kept = self._takes_validators = self._is_conditional = self._is_allowed = False
+        self._reading: PageReading | None = None  # the former one, if it may stand in for the page
 
     async def send(self) -> Page | PageSummary:
-        """The page, or what it showed before if the site says that it is not modified."""
+        """The page, or what it showed before if it is the same."""
         context, former = self._context, self._former
         if not self._is_early:
             return await context.get_page(self._scope, context.site.list_request)
         page = await context.get_page(self._scope, self._build)
         self._note_allowed()
-        if not (self._is_conditional and former and former.reading and page.reply.status == NOT_MODIFIED):
+        if not (former and (reading := self._reading)):
             return page
-        if validators.confirms(page.reply, former):
-            return self._replay(former.reading)
-        self._is_conditional = False
-        return await context.get_page(self._scope, context.site.list_request)
+        if self._is_conditional and page.reply.status == NOT_MODIFIED:
+            if validators.confirms(page.reply, former):
+                self._job.is_short = True
+                self._job.not_modified += 1
+                return self._replay(reading, page)
+            return await context.get_page(self._scope, context.site.list_request)
+        if page.tokens or not validators.has_same_bytes(page.reply, former):
+            return page
+        version = validators.version_after(former, self._address, page.reply, reading.summary)
+        self._job.profile.versions[self._scope.page] = replace(version, reading=reading)
+        return self._replay(reading, page)
 
     async def note_version(self, page: Page, listed: ListPage, summary: PageSummary) -> None:
         """Call when the page's rows are stored."""
         job, former, versions = self._job, self._former, self._job.profile.versions
-        if not self._takes_validators:
+        if not self._is_kept:
             return
-        version = validators.version_after(former, self._address, page.reply, summary)
-        if version is None:
-            if former:
-                versions[self._scope.page] = replace(former, reading=None)
-            return
-        versions[self._scope.page] = version
+        version = versions[self._scope.page] = validators.version_after(former, self._address, page.reply, summary)
         if former and (version.doubts == validators.DOUBTS_AFTER_LIE > former.doubts or await self._lies(version)):
-            job.profile.versions = {number: validators.distrusted(each) for number, each in versions.items()}
-        elif not version.doubts and version.is_settled and not page.tokens and len(summary.keys) <= MOST_SAVED_ROWS:
+            for each in versions.values():
+                each.doubts = validators.DOUBTS_AFTER_LIE
+        if not page.tokens and len(summary.keys) <= MOST_SAVED_ROWS:
             as_shown = dataclasses.replace(summary, old=[])
             unread_dates = len(listed.unread_dates)
             version.reading = PageReading(as_shown, job.first_page, listed.filled, unread_dates, job.latest_listed)
@@ -73,15 +77,16 @@ class ListPageRequest:
             return request
         self._address = hash_of(f"{site.digest} {request.url}".encode(errors="replace"))
         # A hook may sign the headers or be edited, and what a page carries on may be good for one use.
-        is_plain = request.method.upper() == "GET" and not (request.body or site.hooks or site.carries or site.window)
-        self._takes_validators = is_plain and scope.page == job.report.pages + 1
+        self._is_kept = scope.page == job.report.pages + 1 and not (site.hooks or site.carries or site.window)
+        self._takes_validators = request.method.upper() == "GET" and not request.body
         if not job.may_be_short:
             return request
-        # Once a page has changed, those after it have too.
-        if self._takes_validators and job.not_modified == job.report.pages and former and former.reading:
-            is_covered = former.reading.listed <= (job.watermark or 0)
-            self._is_conditional = is_covered and former.request == self._address
-            request = _conditional(request, former) if self._is_conditional else request
+        # After a page that has changed, one that has not may be a stale copy, which only reading it shows.
+        is_as_before = self._is_kept and job.same_pages == job.report.pages
+        if is_as_before and former and former.reading and former.request == self._address:
+            self._reading = former.reading if former.reading.listed <= (job.watermark or 0) else None
+            if self._reading and self._takes_validators and validators.are_trusted(former):
+                self._is_conditional, request = True, _conditional(request, former)
         since = dict(job.profile.allowed).get(self._address)
         self._is_allowed = since is not None and job.report.started - since < ALLOWED_FOR
         return AllowedRequest(*astuple(request)) if self._is_allowed else request
@@ -95,21 +100,22 @@ class ListPageRequest:
             others = [each for each in profile.allowed if each[0] != self._address]
             profile.allowed = [(self._address, self._job.report.started), *others][:MOST_ALLOWED]
 
-    def _replay(self, reading: PageReading) -> PageSummary:
+    def _replay(self, reading: PageReading, page: Page) -> PageSummary:
         job, summary = self._job, reading.summary
-        job.not_modified += 1
-        job.is_short, job.first_page = True, reading.first_page
+        job.same_pages += 1
+        if self._scope.page == 1:
+            job.first_page = reading.first_page
         job.report.add_page(len(summary.keys), summary.total_rows, reading.filled, reading.unread_dates)
         self._context.counts.known += len(keys := set(summary.keys))
         remember(job, [row for row in job.profile.recent_rows if row.key in keys])
-        return summary.with_old([True] * len(summary.keys))
+        return dataclasses.replace(summary, old=[True] * len(summary.keys), is_cached=page.is_cached)
 
     async def _lies(self, version: PageVersion) -> bool:
         """Whether the site answers 304 for a version that is gone. Asked before the first 304, and at each check."""
         former, site = self._former, self._context.site
         if not former or version.doubts or version.rows == former.rows or self._is_conditional or self._scope.page > 1:
             return False
-        if former.doubts or self._job.profile.short_passes:
+        if self._takes_validators and (former.doubts or self._job.profile.short_passes):
             with suppress(PageError):
                 page = await self._context.get_page(self._scope, lambda at: _conditional(site.list_request(at), former))
                 return page.reply.status == NOT_MODIFIED and validators.confirms(page.reply, former)
