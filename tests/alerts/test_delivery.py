@@ -169,6 +169,21 @@ async def test_an_alert_shows_buyer_budget_and_deadline(store, start, inbox, lan
     assert f"• {NAME}招标公告\n{facts}\na · 2026-03-01\n" in inbox.text
 
 
+@pytest.mark.parametrize(
+    ("language", "kind", "facts"),
+    [
+        ("en", "award", "Winner: 甲公司, ＠all · Amount: CNY 1,186,000"),
+        ("zh", "award", "中标人：甲公司, ＠all · 金额：118.6万元"),
+        ("zh", "candidates", "第一候选人：甲公司, ＠all · 金额：118.6万元"),
+    ],
+)
+async def test_a_result_shows_its_winners_and_amount(store, start, inbox, language, kind, facts):
+    process = start(f"language: {language}")
+    store.add_rows([tender(1, kind=kind, winners=["甲公司", "@all"], award_amount=1_186_000, currency="CNY")])
+    await process.send()
+    assert f"云溪市第一人民医院 · {facts}\n" in inbox.text
+
+
 def numbers_told(inbox):
     return list(map(int, re.findall(r"example\.org/(\d+)", inbox.text)))
 
@@ -224,9 +239,12 @@ async def test_a_rule_follows_a_project_from_an_early_correction_to_its_award(st
     assert numbers_told(inbox) == [1, 2, 5]
 
 
-async def test_the_longest_alert_with_facts_fits_the_smallest_message(store, start):
+@pytest.mark.parametrize("result", [{}, {"winners": ["甲" * 100], "award_amount": 123_456_789_012.34}])
+async def test_the_longest_alert_with_facts_fits_the_smallest_message(store, start, result):
     process = start("language: zh\nrules: {a: {include: " + "医" * 40 + "}}", url="wecombot://HUSH")
-    notice = tender(1, "站" * 60, title="医" * 300, buyer="院" * 100, budget=123_456_789_012.34, currency="CNY")
+    notice = tender(
+        1, "站" * 60, title="医" * 300, buyer="院" * 100, budget=123_456_789_012.34, currency="CNY", **result
+    )
     notice.row.url = "https://example.org/" + "x" * 680
     store.add_rows([notice])
     process.read()

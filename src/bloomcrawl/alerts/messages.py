@@ -17,7 +17,9 @@ from bloomcrawl.store.contract import Entry
 
 LONGEST_TEXT = 200
 LONGEST_TITLE_WITH_FACTS = 110
+LONGEST_TITLE_WITH_WINNERS = 70
 LONGEST_BUYER = 40
+LONGEST_WINNERS = 40
 LONGEST_URL = 700  # with the longest text, one alert still fits WeCom's 2,048 bytes
 MOST_IN_BURST = 5  # messages; the last says what was left out
 
@@ -32,6 +34,9 @@ PHRASES: dict[Language, dict[str, str]] = {
         "buyer": "Buyer: {}",
         "budget": "Budget: {}",
         "deadline": "Deadline: {}",
+        "winner": "Winner: {}",
+        "candidate": "First candidate: {}",
+        "amount": "Amount: {}",
         "state": "{site} is {state} (was {former})",
         "more notices": "Notices not shown here: {:,}. They are in the dashboard, and in: bloomcrawl export --after {}",
         "more changes": "Changes of health not shown here: {:,}. See the dashboard, or: bloomcrawl status",
@@ -49,6 +54,9 @@ PHRASES: dict[Language, dict[str, str]] = {
         "buyer": "采购人：{}",
         "budget": "预算：{}",
         "deadline": "截止：{}",
+        "winner": "中标人：{}",
+        "candidate": "第一候选人：{}",
+        "amount": "金额：{}",
         "state": "{site}：{state}（此前：{former}）",
         "more notices": "另有 {:,} 条公告未列出。请查看面板，或运行：bloomcrawl export --after {}",
         "more changes": "另有 {:,} 个状态变化未列出。请查看面板，或运行：bloomcrawl status",
@@ -93,13 +101,17 @@ def notice_alert(entry: Entry) -> NoticeAlert:
     alert = NoticeAlert(entry.cursor, notice.site, title, url if len(url) <= LONGEST_URL else "", day)
     if not (tender := notice.tender):
         return alert
+    winners = plain(", ".join(tender.winners), LONGEST_WINNERS)
     return replace(
         alert,
-        title=plain(title, LONGEST_TITLE_WITH_FACTS),
+        title=plain(title, LONGEST_TITLE_WITH_WINNERS if winners else LONGEST_TITLE_WITH_FACTS),
         buyer=plain(tender.buyer or "", LONGEST_BUYER),
         budget=tender.budget,
         currency=plain(tender.currency or "")[:3],
         deadline=plain(deadline_text(notice)),
+        winners=winners,
+        is_candidate=tender.kind == "candidates",
+        award_amount=tender.award_amount,
     )
 
 
@@ -149,8 +161,12 @@ def _summary(notices: int, changes: int, phrases: dict[str, str]) -> str:
 
 def _notice_text(alert: NoticeAlert, language: Language) -> str:
     phrases = PHRASES[language]
-    budget = "" if alert.budget is None else amount_text(alert.budget, alert.currency, language)
+    budget, amount = (
+        "" if each is None else amount_text(each, alert.currency, language)
+        for each in (alert.budget, alert.award_amount)
+    )
     values = {"buyer": alert.buyer, "budget": budget, "deadline": alert.deadline}
+    values |= {"candidate" if alert.is_candidate else "winner": alert.winners, "amount": amount}
     facts = " · ".join(phrases[name].format(value) for name, value in values.items() if value)
     source = " · ".join(filter(None, [plain(alert.site)[:60], alert.day, plain(alert.word)[:30]]))
     return "\n".join(filter(None, [f"• {alert.title or phrases['untitled']}", facts, source, alert.url]))

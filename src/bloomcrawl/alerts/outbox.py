@@ -24,6 +24,9 @@ class NoticeAlert(Struct, frozen=True, omit_defaults=True):
     budget: float | None = None
     currency: str = ""
     deadline: str = ""
+    winners: str = ""
+    is_candidate: bool = False  # they are only ranked first so far
+    award_amount: float | None = None
 
 
 class HealthAlert(Struct, frozen=True):
