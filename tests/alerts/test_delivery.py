@@ -13,7 +13,7 @@ import pytest
 from apprise.plugins.base import NotifyBase
 
 from bloomcrawl.alerts import leased_sender, new_notices, outbox, receivers, sender
-from bloomcrawl.alerts.messages import compose
+from bloomcrawl.alerts.messages import compose, plain
 from bloomcrawl.alerts.rules_file import load_alert_config
 from bloomcrawl.crawl.services.backend import Backend
 from bloomcrawl.monitor.repair import actions, forgotten
@@ -494,3 +494,8 @@ async def test_a_notice_that_is_forgotten_and_fetched_again_is_no_news(store, in
         add(store, *titles)
         await process.send()
     assert re.findall("• (.*)", inbox.text) == ["told", "not yet read"]
+
+
+def test_text_between_an_address_and_an_at_sign_is_kept():
+    line = plain("（http://ggzy.example.cn）下载文件，9:30前发至zbb@example.cn")
+    assert "下载文件，9:30前发至zbb" in line

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from bloomcrawl.search.folding import fold
-from bloomcrawl.search.marking import spans_in_pieces, word_spans
+from bloomcrawl.search.marking import word_spans
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,3 @@ def test_a_word_is_marked_exactly_where_it_matches():
     for _ in range(2000):
         text, word = "".join(dice.choices(alphabet, k=20)), fold("".join(dice.choices(alphabet, k=dice.randint(1, 3))))
         assert bool(word_spans(text, [word])) == bool(word and word in fold(text)), (text, word)
-
-
-def test_a_code_that_tags_split_is_marked_in_each_piece():
-    pieces = ["编号ＣＧ", "", "2026", "-1 号", "x"]
-    assert spans_in_pieces(pieces, ["cg2026-1", "x"]) == [[(2, 4)], [], [(0, 4)], [(0, 2)], [(0, 1)]]

@@ -13,6 +13,7 @@ from bloomcrawl.alerts.rules import AlertConfig, Rule
 from bloomcrawl.crawl.state.progress import SITES, SiteState, site_states
 from bloomcrawl.crawl.state.records import Name, RecordTable
 from bloomcrawl.crawl.state.round_plans import round_plans
+from bloomcrawl.logins import without_logins
 from bloomcrawl.monitor.health.survey import Health, SiteHealth, survey
 from bloomcrawl.reasons import Reason
 from bloomcrawl.store.contract import Store
@@ -65,7 +66,7 @@ def next_report(
         )
     if not has_lasted:
         return replace(reported, pending=pending)
-    cause = health.cause and health.cause.map_text(plain)
+    cause = health.cause and health.cause.map_text(lambda text: plain(without_logins(text)))
     return ReportedHealth(health.state, cause, reported.serial + 1, [*changed, now])
 
 

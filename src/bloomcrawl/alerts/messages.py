@@ -88,9 +88,7 @@ class Message:
 
 def plain(text: str, longest: int = LONGEST_TEXT) -> str:
     """One short line that no service takes for markup or a mention."""
-    line = (
-        without_logins(_BLANKS.sub(" ", text[: 10 * LONGEST_TEXT])).strip().translate(_LOOKALIKES).replace("](", "] (")
-    )
+    line = _BLANKS.sub(" ", text[: 10 * LONGEST_TEXT]).strip().translate(_LOOKALIKES).replace("](", "] (")
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 
 from bloomcrawl.search.folding import fold, fold_characters, spaced_pattern
@@ -25,16 +25,4 @@ def word_spans(text: str, words: Iterable[str]) -> list[Span]:
         if spans and start < spans[-1][1]:
             start, end = spans[-1][0], max(end, spans.pop()[1])
         spans.append((start, end))
-    return spans
-
-
-def spans_in_pieces(pieces: Sequence[str], words: Iterable[str]) -> list[list[Span]]:
-    """For the text nodes of a page: the spans within each piece, also of a word that tags split over several."""
-    starts = [0, *accumulate(map(len, pieces))]
-    spans: list[list[Span]] = [[] for _ in pieces]
-    for start, end in word_spans("".join(pieces), words):
-        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
-            if pieces[number]:
-                offset = starts[number]
-                spans[number].append((max(start, offset) - offset, min(end, starts[number + 1]) - offset))
     return spans

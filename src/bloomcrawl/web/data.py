@@ -14,7 +14,7 @@ from bloomcrawl.errors import Unavailable
 from bloomcrawl.frontier.contract import Queue
 from bloomcrawl.monitor.health.fleet import Fleet, read_fleet
 from bloomcrawl.monitor.health.survey import ACTIVITY_DAYS, SiteHealth, survey
-from bloomcrawl.search.index import Index, index_path
+from bloomcrawl.search.opening import open_index
 
 if TYPE_CHECKING:
     from bloomcrawl.bloom import FilterStats
@@ -49,7 +49,7 @@ class DashboardData:
     def __init__(self, pool: WorkerPool) -> None:
         self.pool = pool
         self.store = pool.backend.store
-        self.index = Index(index_path(pool.config.store, pool.backend.store_id), self.store)
+        self.index = open_index(pool.config.store, self.store, pool.config.search)
         self._threads = ThreadPoolExecutor(DASHBOARD_THREADS, "dashboard")
         self._snapshot: asyncio.Future[HealthSnapshot] | None = None
         self._daily: _DailyCounts | None = None

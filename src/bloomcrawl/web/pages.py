@@ -10,7 +10,6 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from multidict import MultiDict
 
-from bloomcrawl.alerts.fact_text import is_open
 from bloomcrawl.logins import without_logins
 from bloomcrawl.store.storable import storable_text
 from bloomcrawl.web.guard import Guard
@@ -40,7 +39,6 @@ class Pages:
             "body": body_of,
             "clock": clock,
             "excerpt": excerpt,
-            "is_open": is_open,
             "link_target": link_target,
             "marked": marked,
             "number": "{:,}".format,

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from bloomcrawl.crawl.state.progress import Round
 from bloomcrawl.crawl.state.records import Name, RecordTable
-from bloomcrawl.sites import Site
 from bloomcrawl.store.contract import Store
+
+if TYPE_CHECKING:  # `status` reads plans, and starts sooner without the code for site files
+    from bloomcrawl.sites import Site
 
 
 class RoundPlan(Struct, omit_defaults=True):
@@ -22,7 +25,7 @@ class RoundPlan(Struct, omit_defaults=True):
     failed: int = 0  # the site's failed details
 
 
-def may_skip_lists(site: Site) -> bool:
+def may_skip_lists(site: "Site") -> bool:
     return site.is_auto and len(site.lists) > 1
 
 

@@ -18,7 +18,7 @@ from bloomcrawl.crawl.state.progress import (
     never_listed,
     site_states,
 )
-from bloomcrawl.crawl.state.records import RecordTable
+from bloomcrawl.crawl.state.round_plans import ROUND_PLANS, RoundPlan
 from bloomcrawl.monitor.health.file_records import SiteFile, site_files_of
 from bloomcrawl.monitor.health.list_labels import list_labels
 from bloomcrawl.reasons import Code, Reason, Stop
@@ -37,16 +37,6 @@ REMOVED = Reason(Code.FILE_REMOVED)
 OWN_FAULTS = (Code.NO_PROXY_LEFT, Code.NO_PLAYWRIGHT, Code.NO_CHROMIUM, Code.BROWSER_HUNG)
 
 Diagnosis = tuple[Health, Reason | None]
-
-
-class _PlannedWait(Struct):
-    """Two fields of `RoundPlan`, whose module would load the whole crawler into `status`."""
-
-    started: datetime | None = None
-    wait: float = 0
-
-
-_PLANS = RecordTable("round-plan", _PlannedWait)
 
 
 class ListHealth(Struct, kw_only=True):
@@ -100,7 +90,7 @@ def survey(
     """Worst first. `daily` spares a query where the caller has the last ACTIVITY_DAYS already."""
     now = now or datetime.now(UTC)
     states, progress, all_totals = site_states(store, names), LISTS.read(store, names), store.site_totals()
-    files, failures, plans = site_files_of(store, names), failed_work(store, names), _PLANS.read(store, names)
+    files, failures, plans = site_files_of(store, names), failed_work(store, names), ROUND_PLANS.read(store, names)
     states = dict.fromkeys((name for name, file in files.items() if file.fault), SiteState()) | states
     daily = _active_days(store, states, now.date()) if daily is None else daily
     sites = []
@@ -149,7 +139,7 @@ def overrun_after(state: SiteState) -> timedelta:
     return max(timedelta(seconds=state.every), LEAST_OVERRUN)
 
 
-def _next_round(state: SiteState, plan: _PlannedWait | None, now: datetime) -> datetime | None:
+def _next_round(state: SiteState, plan: RoundPlan | None, now: datetime) -> datetime | None:
     if state.paused or not (state.started and state.ended):
         return None
     wait = plan.wait if plan and plan.started == state.started else state.every  # only `every: auto` has plans
