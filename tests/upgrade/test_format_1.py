@@ -168,8 +168,10 @@ def test_the_dashboard_shows_all_that_was_stored_and_waiting_alerts_are_sent(old
     for notice in old.export:
         shown = page(f"/notices/{keys[notice['url']].hex()}")
         assert all(text in shown for text in [notice["title"], *(notice["body"] or "").splitlines()[:1]])
-    revised = page(f"/notices/{keys[url('edited', RECHECKED)].hex()}")
-    assert (revised.count("预算金额为21万元"), revised.count("开标时间推迟一周")) == (2, 1)
+    revised = f"/notices/{keys[url('edited', RECHECKED)].hex()}"
+    latest, first = page(revised), page(f"{revised}?version=1")
+    assert "预算金额为21万元" in latest and "预算金额为21万元" in first
+    assert "开标时间推迟一周" in latest and "开标时间推迟一周" not in first
     for site, texts in {
         "edited": ["a 404"],
         "rekeyed": ["status 500", ROBOTS_REFUSAL, KEPT_REPLY, "the total"],
