@@ -31,7 +31,7 @@ def test_status_tells_rows_totals_fields_and_the_stop(any_project, make_portal):
     assert (site["name"], site["state"], site["notices"]) == ("city", "healthy", 45)
     assert site["last_success"] > site["last_new"]
     [listed] = site["lists"]
-    assert (listed["rows"], listed["total_rows"], listed["stop"]) == (45, 45, "quiet pages")
+    assert (listed["rows"], listed["total_rows"], listed["stop"]) == (45, 45, "an unchanged first page")
     assert listed["filled"] == {"id": 1, "url": 1, "title": 1, "published": 1}
     assert "45 of the 45 that the site states" in any_project.run("status", "city").stdout
     assert "Did you mean city?" in any_project.run("status", "ciyt", status=2).stderr

@@ -11,6 +11,7 @@ _DOCUMENT = re.compile(rb"<(?:html|body)[\s>]", re.IGNORECASE)
 _END_OF_DOCUMENT = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _XML_ROOT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<([\w:]+)(?=[\s>])")
 _ENDS = 1 << 16  # bytes at either end of a page in which its outer tags are looked for
+_USUAL_END = 256  # looked at first, which is quicker
 
 _STATUS_KEY = re.compile(r"(?:code|status|state|success|succeed|errno|error|err|ret|result|flag|^ok)$", re.IGNORECASE)
 _MESSAGE_KEY = re.compile(r"(?:msg|message|error|info|desc|reason)$", re.IGNORECASE)
@@ -27,7 +28,7 @@ def is_closed(source: Source) -> bool | None:
     if not body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return None
     if _DOCUMENT.search(body, 0, _ENDS) and "xml" not in source.content_type:
-        return _END_OF_DOCUMENT.search(body, max(0, len(body) - _ENDS)) is not None
+        return any(_END_OF_DOCUMENT.search(body, max(0, len(body) - tail)) for tail in (_USUAL_END, _ENDS))
     root = _XML_ROOT.match(body)
     if not root or body.rstrip().endswith(b"/>"):
         return None
