@@ -139,7 +139,7 @@ def measure(index: SearchIndex, count: int) -> None:
         report(name, index, query)
     report("a page halfway down", index, Query("医院"), before=start_of(middle))
     print(f"{'export, ms':40}{'found':>6}{'scan':>8}{'index':>8}")
-    for name in ("a rare word", "the whole question", "open", "a kind in a city", "a narrow budget", "a buyer"):
+    for name in ("a rare word", "the whole question", "open", "a kind in a city", "a narrow budget"):
         report_export(name, index, queries[name])
 
 

@@ -18,6 +18,7 @@ from tests.support.store_samples import key, notice, row
 def _small_stores_use_the_index(monkeypatch):
     monkeypatch.setattr(exporting, "LEAST_SCAN_TO_AVOID", 0)
     monkeypatch.setattr(exporting, "ROWS_A_CANDIDATE", 2)
+    monkeypatch.setattr(exporting, "TEXT_ROWS_A_CANDIDATE", 2)
 
 
 @pytest.mark.parametrize(("word", "uses_index"), [("医院", True), ("公告", False)])

@@ -89,6 +89,7 @@ def test_every_way_gives_the_same_answer(any_store, store_location, index_of, ha
     store, index = any_store, index_of(any_store)
     monkeypatch.setattr(exporting, "LEAST_SCAN_TO_AVOID", 0)
     monkeypatch.setattr(exporting, "ROWS_A_CANDIDATE", 1)
+    monkeypatch.setattr(exporting, "TEXT_ROWS_A_CANDIDATE", 1)
     for each in NOTICES:
         store.add_rows([each])
         if has_index:

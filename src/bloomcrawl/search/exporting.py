@@ -14,15 +14,16 @@ from bloomcrawl.store.contract import Entry, Selection, Store
 log = logging.getLogger(__name__)
 
 LEAST_SCAN_TO_AVOID = 100_000  # steps of the store's cursor; a shorter scan takes less than loading the index's code
-ROWS_A_CANDIDATE = 20  # the store skips about this many rows in the time that one candidate costs
+# A scan passes about this many rows in the time that one candidate costs. It is slower where texts must be read.
+ROWS_A_CANDIDATE = 40
+TEXT_ROWS_A_CANDIDATE = 4
 MOST_CANDIDATES = 200_000  # which are held in memory
 
 
 def every_match(index: SearchIndex, query: Query) -> Iterator[Notice]:
     """In any order, however long that takes. Memory is constant, except that `related` keeps each project's name."""
     store = index.store
-    has_words = query.words or query.alternatives or query.buyer or query.winner
-    if query.project or not has_words or not _has_settled_facts(store):
+    if query.project or not _asks_for_text(query) or not _has_settled_facts(store):
         entries = stored_matches(store, lambda: index, query)
     else:
         entries = (with_related if query.related else matching)(store, query, _newest_first(index, query))
@@ -35,12 +36,16 @@ def stored_matches(
     """What `scan` gives, in the same order."""
 
     def candidates(selection: Selection) -> Iterator[Entry]:
-        is_narrow = query.words or query.alternatives or query.asks_for_facts
+        is_narrow = _asks_for_text(query) or query.asks_for_facts
         if is_narrow and store.cursor() - after >= LEAST_SCAN_TO_AVOID and _has_settled_facts(store):
             return _in_cursor_order(open_index(), query, after)
         return store.entries(selection)
 
     return scan(store, query, after, candidates)
+
+
+def _asks_for_text(query: Query) -> bool:
+    return bool(query.words or query.alternatives or query.buyer or query.winner)
 
 
 def _has_settled_facts(store: Store) -> bool:
@@ -49,10 +54,11 @@ def _has_settled_facts(store: Store) -> bool:
 
 
 def _in_cursor_order(index: SearchIndex, query: Query, after: int) -> Iterator[Entry]:
+    rows_a_candidate = TEXT_ROWS_A_CANDIDATE if _asks_for_text(query) else ROWS_A_CANDIDATE
     try:
         with index.snapshot() as snapshot:
             through, rows = snapshot.extent
-            most = min(MOST_CANDIDATES, min(rows, max(0, through - after)) // ROWS_A_CANDIDATE)
+            most = min(MOST_CANDIDATES, min(rows, max(0, through - after)) // rows_a_candidate)
             found = list(islice(snapshot.candidates(query, positions_of(query)), most + 1))
     except IndexFailed as error:
         log.warning("Exporting without the index: %s", error)
