@@ -7,7 +7,7 @@ python benchmarks/search.py --search local                    # on an `opensearc
 
 The notices are the demo's, of about 450 characters, each with a supplier's name drawn from 3,000 characters. Their
 small vocabulary makes nearly every term a common one, which is the hard case for the index. Each four are one project:
-a tender, its copy, a correction and an award. CPU times are this process's, so they leave out a server's work.
+a tender, its copy, a correction and an award. `CPU` is this process's, and `server` the search server's.
 """
 
 import argparse
@@ -134,7 +134,7 @@ def measure(index: SearchIndex, count: int) -> None:
         "an exclusion that leaves nothing": Query(exclude=["供应商"]),
         "a project": Query(project=(count // 2).to_bytes(16).hex()),
     }
-    print(f"{'ms':40}{'shown':>6}{'page':>8}{'its CPU':>8}{'counted':>9}{'count':>8}")
+    print(f"{'ms':40}{'shown':>6}{'page':>8}{'CPU':>8}{'server':>8}{'counted':>9}{'count':>8}{'CPU':>8}{'server':>8}")
     for name, query in queries.items():
         report(name, index, query)
     report("a page halfway down", index, Query("医院"), before=start_of(middle))
@@ -154,12 +154,27 @@ def timed(call: Callable[[], T], times: int = 5) -> tuple[T, float, float]:
     return result, 1000 * statistics.median(clock), 1000 * statistics.median(cpu)
 
 
+def timed_with_server(index: SearchIndex, call: Callable[[], T], times: int = 10) -> tuple[T, float, float, float]:
+    """Also with the mean milliseconds of the server's CPU."""
+
+    def server_cpu() -> int:
+        if Path(index.location).is_absolute():
+            return 0
+        time.sleep(1)  # for which the server keeps these figures
+        nodes = SearchClient(read_address(index.location)).read("/_nodes/stats/process")["nodes"]
+        return sum(node["process"]["cpu"]["total_in_millis"] for node in nodes.values())
+
+    began = server_cpu()
+    return *timed(call, times), (server_cpu() - began) / times
+
+
 def report(name: str, index: SearchIndex, query: Query, **options: int) -> None:
-    results, page, cpu = timed(lambda: search(index, query, **options))
+    results, *paging = timed_with_server(index, lambda: search(index, query, **options))
     assert results.complete
-    count, counting, _ = timed(lambda: count_matches(index, query))
+    count, *counting = timed_with_server(index, lambda: count_matches(index, query))
     counted = f"{count.hits}{'' if count.is_exact else '+'}"
-    print(f"{name:40}{len(results.hits):6}{page:8.1f}{cpu:8.1f}{counted:>9}{counting:8.1f}", flush=True)
+    paged, took = ("".join(f"{ms:8.1f}" for ms in times) for times in (paging, counting))
+    print(f"{name:40}{len(results.hits):6}{paged}{counted:>9}{took}", flush=True)
 
 
 def report_export(name: str, index: SearchIndex, query: Query) -> None:
@@ -208,8 +223,8 @@ def main() -> None:
         print(f"{options.notices:,} notices: stored in {cpu / 1000:.0f} s of CPU", flush=True)
         url = local_server(running) if options.search == "local" else options.search
         index = open_index(location, store, url) if url else reopen_index((folder / "search.index").absolute(), store)
-        _, clock, cpu = timed(lambda: feed(index), 1)
-        print(f"indexed in {clock / 1000:.0f} s, with {cpu / 1000:.0f} s of CPU", flush=True)
+        _, *times = timed_with_server(index, lambda: feed(index), 1)
+        print("indexed in {:.0f} s: {:.0f} s of CPU, {:.0f} s on the server".format(*(ms / 1000 for ms in times)))
         measure(index, options.notices)
         size = bytes_on_server(url, store) if url else Path(index.location).stat().st_size
         print(f"index: {size / 1e6:,.0f} MB, {size / options.notices:,.0f} bytes a notice")

@@ -136,8 +136,9 @@ class Index:
             return None
         store_id, through, rows, facts = file.execute("SELECT * FROM extent").fetchone()
 
-        def has(entry: Entry) -> bool:
-            return file.execute("SELECT key FROM keys WHERE cursor = ?", (entry.cursor,)).fetchall() == [(entry.key,)]
+        def has(entry: Entry | None) -> bool:
+            found = "SELECT 1 FROM keys WHERE cursor = ? AND key = ?"
+            return not entry or bool(file.execute(found, (entry.cursor, entry.key)).fetchall())
 
         fits = store_id == self.store.id and fits_store(self.store, through, facts, has)
         return IndexExtent(through, rows) if fits else None

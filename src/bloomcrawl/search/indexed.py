@@ -44,12 +44,15 @@ def label_choices(query: Query) -> list[list[str]]:
     return list(filter(None, choices))
 
 
-def fits_store(store: Store, through: int, facts_revision: int, has: Callable[[Entry], bool]) -> bool:
-    """Whether an index that was fed up to this cursor can be used. `has` looks for a notice in it."""
+def fits_store(store: Store, through: int, facts_revision: int, has: Callable[[Entry | None], bool]) -> bool:
+    """Whether an index that was fed up to this cursor can be used.
+
+    `has` says whether the index exists, and holds this notice if there is one.
+    """
     if through > store.cursor() or facts_revision != store.facts_revision():
         return False
     # A store that was restored from a backup has its old id, and uses cursors a second time.
-    return all(map(has, store.entries(Selection(through=through), newest_first=True, limit=1)))
+    return has(next(store.entries(Selection(through=through), newest_first=True, limit=1), None))
 
 
 def stale_rows(store: Store, rows: int) -> int:

@@ -96,19 +96,12 @@ class ServerIndex:
             pass
 
     def _fits(self, progress: FeedProgress) -> bool:
-        if progress.format != SERVER_FORMAT or self._version_of(progress, bytes(16)) is None:
-            return False
-        return fits_store(
-            self.store,
-            progress.through,
-            progress.facts,
-            has=lambda entry: (self._version_of(progress, entry.key) or 0) >= entry.cursor,
-        )
+        def has(entry: Entry | None) -> bool:
+            path = f"/{progress.alias}/_doc/{entry.key.hex() if entry else 'none'}"
+            reply = self._client.read(path, expected=[NO_INDEX])
+            return reply is not None and (not entry or reply.get("_version", 0) >= entry.cursor)
 
-    def _version_of(self, progress: FeedProgress, key: Key) -> int | None:
-        """0 without the document, and None without the index."""
-        reply = self._client.read(f"/{progress.alias}/_doc/{key.hex()}", expected=[NO_INDEX])
-        return None if reply is None else reply.get("_version", 0)
+        return progress.format == SERVER_FORMAT and fits_store(self.store, progress.through, progress.facts, has)
 
     def _replace(self, condition: str) -> bool:
         """Put an empty index in place of the store's earlier ones. False if another feeder was quicker."""
