@@ -30,6 +30,9 @@ _MAPPINGS = {
         "budget": {"type": "double"},
         "open_until": {"type": "long"},
         "position": {"type": "long"},
+        # The id and the version say the same, but reading an id means unpacking a block of documents.
+        "key": {"type": "keyword", "index": False},
+        "cursor": {"type": "long", "index": False},
     },
 }
 
@@ -49,7 +52,8 @@ def index_definition(shards: int, alias: str) -> Json:
 
 def document_of(entry: Entry) -> Json:
     notice, texts = entry.notice, texts_of(entry.notice)
-    document: Json = {"position": position_of(entry), "labels": labels_of(notice)}
+    document: Json = {"position": position_of(entry), "key": entry.key.hex(), "cursor": entry.cursor}
+    document["labels"] = labels_of(notice)
     if sum(map(len, texts)) > MOST_INDEXED_CHARACTERS:
         document["too_long"] = True
     else:

@@ -35,16 +35,16 @@ class _ServerSnapshot(IndexSnapshot):
     def __init__(self, client: SearchClient, progress: FeedProgress) -> None:
         self._client = client
         # A shard that is down must be an error, and not a page with notices missing.
-        options = "allow_partial_search_results=false&filter_path=error,hits.hits._id,hits.hits._version,hits.hits.sort"
+        options = "allow_partial_search_results=false&filter_path=error,hits.hits.fields,hits.hits.sort"
         self._path = f"/{progress.alias}/_search?{options}"
         self.extent = IndexExtent(progress.through, progress.rows)
 
     def candidates(self, query: Query, positions: range, oldest_first: bool = False) -> Iterator[Candidate]:
         order = {"position": "asc" if oldest_first else "desc"}
         request: Json = {"query": filter_of(query, positions), "sort": [order], "size": FIRST_HITS}
-        request |= {"track_total_hits": False, "version": True}
+        request |= {"track_total_hits": False, "stored_fields": "_none_", "docvalue_fields": ["cursor", "key"]}
         while hits := (self._client.read(self._path, request) or {}).get("hits", {}).get("hits"):
-            yield from (Candidate(hit["sort"][0], hit["_version"], bytes.fromhex(hit["_id"])) for hit in hits)
+            yield from map(_candidate, hits)
             if len(hits) < request["size"]:
                 return
             request |= {"search_after": hits[-1]["sort"], "size": min(8 * request["size"], MOST_HITS)}
@@ -137,6 +137,10 @@ class ServerIndex:
         forgotten = (each for each in documents if each.key not in known or known[each.key].state is State.PENDING)
         self._client.bulk(progress.alias, (({"delete": _versioned(each.key, each.cursor)},) for each in forgotten))
         return documents[-1].position if len(documents) == most else None
+
+
+def _candidate(hit: Json) -> Candidate:
+    return Candidate(hit["sort"][0], hit["fields"]["cursor"][0], bytes.fromhex(hit["fields"]["key"][0]))
 
 
 def _index_action(entry: Entry) -> tuple[Json, Json]:
