@@ -30,6 +30,7 @@ class Reading(Struct):
     row: Row
     unread_date: str | None  # what `published` found, if that could not be read as a date
     found: set[str]  # the fields that found something
+    has_empty_body: bool = False  # `body` found an element with nothing in it
 
 
 class AllValues(Extractor):
@@ -113,7 +114,9 @@ class RowReader:
                 found = _take_url(row, extractor.first(input, scope), input, source)
             elif name == "body":
                 parts = extractor.all(input, scope) if isinstance(extractor, AllValues) else None
-                found = _take_body(row, parts or [extractor.first(input, scope)], input, source)
+                parts = parts or [extractor.first(input, scope)]
+                found = _take_body(row, parts, input, source)
+                reading.has_empty_body = not found and any(isinstance(part, Element) for part in parts)
             else:
                 found = _take(row, name, extractor.first(input, scope))
             if found:

@@ -181,6 +181,14 @@ def test_a_document_that_is_linked_in_another_way(site, detail, content, after):
     assert [file["url"] for file in record["attachments"]] == [site.portal.origin + "/dl?id=7"]
 
 
+@pytest.mark.parametrize("body", [{"xpath": "//div[@class='content']"}, [{"css": "body"}, {"css": "div.content"}]])
+@pytest.mark.parametrize("after", ['<script>showPdf("/a.pdf")</script>', '<div><a href="/a.pdf">公告.pdf</a></div>'])
+def test_any_selector_may_find_an_empty_element_beside_the_document(site, body, after):
+    site.replies = {FIRST: site.page("", after), "/a.pdf": pdf(TEXT)}
+    record = site.crawl(detail={"fields": {"body": body}})
+    assert (record["body"], record["complete"]) == (TEXT, True)
+
+
 def test_a_link_that_turns_out_to_be_a_page_is_no_document(site):
     site.replies = {FIRST: site.page('<p>详见<a href="/view?id=7">招标文件</a>。</p>'), "/view": site.page(PROSE)}
     record = site.crawl()

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.hook_thread import run_site_code
-from bloomcrawl.crawl.pages.page import Page, PageError
+from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pipeline.content import read_content
 from bloomcrawl.crawl.pipeline.detail_requests import fetch_detail
 from bloomcrawl.crawl.pipeline.document_body import document_as_notice, with_documents
@@ -12,10 +12,8 @@ from bloomcrawl.crawl.pipeline.framed_text import with_frames
 from bloomcrawl.crawl.pipeline.later_pages import with_later_pages
 from bloomcrawl.crawl.pipeline.linked_pages import follow_moves, was_sent_home, without_leading_space
 from bloomcrawl.crawl.pipeline.page_reader import PageReader
-from bloomcrawl.infer.notice.body_files import is_pointer, with_links
-from bloomcrawl.infer.notice.reader import find_notice, is_file
+from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.notice import Row
-from bloomcrawl.reasons import Code
 
 
 async def add_detail(draft: NoticeDraft) -> None:
@@ -43,20 +41,5 @@ async def _with_detail(draft: NoticeDraft) -> Row:
             return await document_as_notice(draft, page)
         page = await with_frames(draft, page, framed_files)
         reader = reader if page is fetched else PageReader(draft, page)
-    row = await with_later_pages(draft, page, await _content(draft, page, reader))
+    row = await with_later_pages(draft, page, await read_content(draft, page, reader))
     return await with_documents(draft, page, row, framed_files)
-
-
-async def _content(draft: NoticeDraft, page: Page, reader: PageReader) -> Row:
-    try:
-        return await read_content(draft, page, reader)
-    except PageError as error:
-        if error.cause.code is not Code.FINDS_NOTHING or page.source.is_json:
-            raise
-        # The selected element may be empty because the notice is a file, which is beside it or shown by a script.
-        selector = draft.site.spec.details[draft.site.spec.notice_step].fields.get("body")
-        found = find_notice(page.source, now=draft.now, title_hint=draft.row.title)
-        files = found.attachments if is_pointer(found, found.attachments) else []
-        if not (filled := with_links(page.source, selector, files)):
-            raise
-    return await read_content(draft, replace(page, source=filled))

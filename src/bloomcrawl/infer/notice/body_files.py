@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from copy import copy
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from turbohtml import Element, Text
-
 from bloomcrawl.extract.appearance import EMBEDDED
 from bloomcrawl.extract.bodies import read_attachments
-from bloomcrawl.extract.css import Selector
 from bloomcrawl.extract.formats import parse_fragment
 from bloomcrawl.extract.source import Source
 from bloomcrawl.extract.urls import host_of
@@ -57,15 +53,6 @@ def body_files(source: Source, row: Row) -> BodyFiles | None:
 def is_pointer(row: Row, files: Sequence[Attachment] = ()) -> bool:
     """Whether the body says little more than "see the attachment"."""
     return weight(_own_words(row, files)) < _POINTER
-
-
-def with_links(source: Source, selector: object, files: list[Attachment]) -> Source | None:
-    """The page with links to the files in the element that a site file's CSS selector finds, if there is one."""
-    page, css = copy(source.html), selector.get("css") if isinstance(selector, dict) else selector
-    if not (files and isinstance(css, str) and isinstance(place := next(iter(Selector(css)(page)), None), Element)):
-        return None
-    place.extend(Element("a", {"href": file.url}, children=[Text(file.name), Element("br")]) for file in files)
-    return Source(page.html, source.url, encoding=source.encoding)
 
 
 def _embedded(source: Source, row: Row) -> list[Attachment]:

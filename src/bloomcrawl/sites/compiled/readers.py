@@ -137,7 +137,10 @@ class ReplyReader:
         if self.has_body_selector:
             reading = self._detail_reader.read(source, source, context, now, row)
             if "body" not in reading.found:
-                raise NoBody(Reason(Code.FINDS_NOTHING, key="body"))
+                if not (reading.has_empty_body and (files := self._files_in_place_of_text(source, row, now))):
+                    raise NoBody(Reason(Code.FINDS_NOTHING, key="body"))
+                reading.row.body = reading.row.body_html = ""
+                reading.row.attachments = joined(reading.row.attachments, files)
         else:
             found = found or self._inferred(source, row, now)
             reading = self._detail_reader.read(source, source, context, now, _with_found(row, found))
@@ -159,6 +162,13 @@ class ReplyReader:
         from bloomcrawl.infer.notice.reader import find_notice
 
         return find_notice(source, now=now, timezone=self._timezone, title_hint=row.title, date_hint=row.published)
+
+    def _files_in_place_of_text(self, source: Source, row: Row, now: datetime) -> list[Attachment]:
+        """The notice may be a file that a script shows, or that is linked beside the body's element."""
+        from bloomcrawl.infer.notice.body_files import is_pointer
+
+        found = self._inferred(source, row, now)
+        return found.attachments if is_pointer(found, found.attachments) else []
 
     def read_setup(self, index: int, source: Source, scope: Scope) -> dict[str, Any]:
         context = self._variables.context(scope.list)
