@@ -2,9 +2,9 @@
 
 import re
 from copy import copy
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, Text, XPath
 
 from bloomcrawl.extract.style_sheets import hidden_by_style_sheets
 
@@ -34,15 +34,13 @@ _STRUCK_ROWS = "[style*=line-through i] :is(td, th, li)"
 _BOXES = "input:is([type=checkbox i], [type=radio i])"
 _FILLED_CELLS = "td input[value]:is([readonly], [disabled]):is([type=text i], :not([type]))"
 _SYMBOL_FONTS = "[style*=wingdings i], [face*=wingdings i]"
-_NEEDS_REWRITING = (
-    f"iframe, embed, object, input, {_LAZY}, [pdfsrc], [hidden], [face*=wingdings i],"
-    " [style]:is([style*=display i], [style*=visibility i], [style*=line-through i], [style*=wingdings i])"
-)
+_NEEDS_REWRITING = f"iframe, embed, object, input, {_LAZY}, [pdfsrc], [hidden], [face*=wingdings i]"
+_STYLES = XPath("descendant::*/@style")
+_STYLE_TO_REWRITE = re.compile("display|visibility|line-through|wingdings")
 
 # Word draws its boxes as letters of the fonts Wingdings and Wingdings 2, or as those letters moved to U+F000.
 _BOX_LETTERS = {"þ": TICKED, "R": TICKED, "ý": "☒", "S": "☒", "T": "☒", "¨": UNTICKED, "£": UNTICKED, "o": UNTICKED}
 _PRIVATE_BOXES = {chr(0xF000 + ord(letter)): box for letter, box in _BOX_LETTERS.items()}
-_PRIVATE_BOX = re.compile(f"[{''.join(_PRIVATE_BOXES)}]")
 
 _LEAST_SHOWN_SHARE = 0.1
 _PICTURE_LENGTH = 100  # a picture or an embedded document counts as this many characters
@@ -51,7 +49,8 @@ _PICTURE_LENGTH = 100  # a picture or an embedded document counts as this many c
 def as_seen(node: Node) -> Node:
     """The node itself if there is nothing to rewrite, and otherwise a copy."""
     node = with_hidden_marked(node)
-    if not node.select_one(_NEEDS_REWRITING):
+    styles = set(cast(list[str], _STYLES(node)))  # A word processor repeats a few styles hundreds of times.
+    if not (_STYLE_TO_REWRITE.search(" ".join(styles).lower()) or node.select_one(_NEEDS_REWRITING)):
         return node
     node = _without_hidden(node)
     for frame in node.select(EMBEDDED):  # Safe HTML can only link to a PDF or a page in a frame.
@@ -85,7 +84,9 @@ def with_hidden_marked(node: N) -> N:
 
 
 def with_plain_boxes(text: str) -> str:
-    return _PRIVATE_BOX.sub(lambda found: _PRIVATE_BOXES[found[0]], text)
+    for private, box in _PRIVATE_BOXES.items():
+        text = text.replace(private, box)
+    return text
 
 
 def mark_struck_text(node: Node) -> None:

@@ -223,3 +223,12 @@ def test_deep_nesting():
 def test_read_notice_decodes_bytes():
     row = read_notice(page(HEADING + TEXT, '<meta charset="gb2312">').encode("gbk"), URL)
     assert (row.title, lines(row)) == (TITLE, [FIRST, LAST])
+
+
+def test_a_list_of_links_inside_the_text_keeps_its_items_and_the_words_around_it():
+    items = "".join(f'<li><a href="/{number}.zip">第{number}标段图纸.zip</a></li>' for number in range(5))
+    text = "<p>本项目已具备招标条件，现进行公开招标，欢迎符合条件的单位参加。</p>"
+    html = f"<h1>操场改造招标公告</h1><div>{text}图纸如下<ul>{items}</ul>请自行下载。{text}</div>"
+    notice = read_notice(html, "https://example.org/7.html")
+    assert notice.body.splitlines()[1:8] == ["图纸如下", *(f"* 第{n}标段图纸.zip" for n in range(5)), "请自行下载。"]
+    assert len(notice.attachments) == 5

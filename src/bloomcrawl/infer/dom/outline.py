@@ -1,6 +1,7 @@
 """A page as its reader sees it: lines of text, and the boxes that hold runs of them."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
@@ -79,28 +80,32 @@ def outline(document: Document) -> Outline:
     for field in root.select(_FILLED_FIELDS):
         field.replace_with(Text(field.attr("value") or field.text))
     root.remove(f"{UNSEEN}, i:empty, span:empty")
-    root.strip_tags(
-        f":is(font, span:not([class], [id])):not({_MEANINGFUL})"
-    )  # Word writes one for every few characters
+    root.strip_tags(f":is(font, span:not([class], [id])):not({_MEANINGFUL})")  # of which Word writes many
     root.normalize()
     hidden = set(root.select(HIDDEN))
     lines, boxes, links = page = Outline([], [Box(root, "body", None, 0)], [])
     # For the content of each element: its box, whether it is in a link, and its emphasis.
     contexts: dict[Node | None, tuple[Box, bool, float]] = {root: (boxes[0], False, 0.0)}
     line: Line | None = None
-    for node in root.descendants:
+    for node in (walk := root.descendants):
         box, in_link, emphasis = contexts[node.parent]
         line = line if line and line.box is box else None
         if type(node) is Element:
-            tag = node.tag
-            boilerplate, own_emphasis = _classify_names(tag, node.attr("class"), node.attr("id"))
+            boilerplate, own_emphasis = _classify_names(tag := node.tag, node.attr("class"), node.attr("id"))
+            boilerplate = boilerplate or node in hidden
             if tag in _BLOCK_TAGS:
-                emphasis = emphasis if box.tag in HEADINGS else 0.0
-                boxes.append(box := Box(node, tag, box, len(lines), len(lines), boilerplate or node in hidden))
-            if tag == "br" and line:
+                line, emphasis = None, emphasis if box.tag in HEADINGS else 0.0
+                boxes.append(box := Box(node, tag, box, len(lines), len(lines), boilerplate))
+                if tag in ("ul", "nav") and _is_menu(node):  # Menus have most of a page's elements. Each is one line.
+                    links += [(len(lines), link) for link in node.select("a")]
+                    lines.append(Line(box, [node], 0.0, [text := node.text], linked=len(text)))
+                    box.end = len(lines)
+                    deque(zip(node.descendants, walk, strict=False), maxlen=0)  # moves the walk past it
+                    continue
+            elif tag == "br" and line:
                 line.nodes.append(node)
-            line = None if tag == "br" or tag in _BLOCK_TAGS else line
-            in_link = in_link or (tag not in _BLOCK_TAGS and (boilerplate or node in hidden))
+                line = None
+            in_link = in_link or (boilerplate and tag not in _BLOCK_TAGS)
             is_embedded = tag in ("iframe", "embed", "object") or (tag == "div" and "pdfsrc" in node.attrs)
             if is_embedded or tag == "a":
                 links.append((len(lines) - (line is not None), node))
@@ -115,13 +120,19 @@ def outline(document: Document) -> Outline:
         line.nodes.append(node)
         if type(node) is Text:
             line.parts.append(node.data)
-            line.linked += in_link * len(node.data.strip())
+            line.linked += len(node.data.strip()) if in_link else 0
     for box in reversed(boxes):
         if box.parent:
             box.parent.end = max(box.parent.end, box.end)
     for line in lines:
         line.text = " ".join(_UNPRINTED.sub("", "".join(line.parts)).split())
     return page
+
+
+def _is_menu(element: Element) -> bool:
+    links = [] if element.matches("ul *, nav *") else element.select("a[href]")
+    linked = "".join([link.text for link in links]) if len(links) > 3 else ""
+    return bool(linked) and len("".join(linked.split())) >= 0.9 * len("".join(element.text.split())) > 0
 
 
 @lru_cache(maxsize=4096)

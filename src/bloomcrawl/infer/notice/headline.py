@@ -39,6 +39,7 @@ class _KnownTitles:
         self.windows = [_tidy(meta[name]) for name in ("og:title", "title") if name in meta]
         parts = (part for title in self.windows for part in _SEPARATOR.split(title) if part != meta.get("og:site_name"))
         self.main_part = max((part for part in parts if not _SITE_NAME.search(part)), key=weight, default="")
+        self.main_key = letters(self.main_part)
         self.is_cut_short = bool(hint and hint.endswith(("..", "…")))
         self.exact = [key for title in (hint or "", self.stated) if (key := letters(title))]
         self.loose = [key for title in self.windows if (key := letters(title))]
@@ -50,7 +51,7 @@ class _KnownTitles:
         if any((key in title or title in key) and 0.6 < len(key) / len(title) < 1.6 for title in self.exact):
             return 4
         if key and any(key in title for title in self.loose):
-            return 4 if weight(key) >= 0.7 * weight(letters(self.main_part)) else 1
+            return 4 if weight(key) >= 0.7 * weight(self.main_key) else 1
         return 0
 
 
@@ -64,7 +65,7 @@ def find_headline(page: Outline, meta: Mapping[str, str], hint: str | None) -> H
         may_be_meant = text[1:4] in known.text or text[-4:-1] in known.text or text.endswith(NOTICE_KINDS)
         if line.emphasis or is_placed or opens or may_be_meant:
             found = _read_from(page.lines, index, known)
-            if (score := _score(page, found, known, is_placed, opens)) > best_score:
+            if (score := _score(page, found, known, is_placed, opens, best_score)) > best_score:
                 best, best_score = found, score
                 if is_placed and found.confirmed and score >= 8 and not line.linked:
                     break  # every sign agrees
@@ -81,29 +82,29 @@ def find_headline(page: Outline, meta: Mapping[str, str], hint: str | None) -> H
     return best
 
 
-def _score(page: Outline, found: Headline, known: _KnownTitles, is_placed: bool, opens: bool) -> float:
+def _score(page: Outline, found: Headline, known: _KnownTitles, is_placed: bool, opens: bool, to_beat: float) -> float:
     line, text, below = page.lines[found.start], found.shown, page.lines[found.end : found.end + 8]
     agreement = known.agreement(letters(text))
     score = agreement + line.emphasis + 2 * bool(len(text) > 7 and KIND_OF_NOTICE.search(text[-30:]))
+    if score + 2 + (line.box.tag in ("h1", "h2")) <= to_beat and not (is_placed or opens):
+        return 0  # The signs below cannot add enough.
     if is_placed or any(map(is_byline, below[:3])):
         score += 2
-    elif agreement and sum(each.linked for each in below[:3]) > max(
-        15, 0.7 * sum(len(each.text) for each in below[:3])
-    ):
-        score -= 2  # It heads a menu.
+    elif agreement and (linked := sum(each.linked for each in below[:3])) > 15:
+        score -= 2 * (linked > 0.7 * sum(len(each.text) for each in below[:3]))  # It heads a menu.
     score += line.box.tag in ("h1", "h2") and sum(map(is_prose, below)) > 1
     score -= 3 * (line.linked * 2 > len(line.text))
     score -= 2 * (weight(text) < 16 and not (text.endswith(NOTICE_KINDS) and any(map(is_byline, below[:1]))))
     score -= 2 * any(box.boilerplate and len(box.lines) * 2 < len(page.lines) for box in line.box.up_to())
     if agreement < 6:
         score -= 4 * bool(_NOT_A_TITLE.search(text) or BYLINE.search(text))
-        score -= (3 + agreement) * bool(
-            len(text) < 22 and _SITE_NAME.search(text) and not (is_placed and line.emphasis)
-        )
+        if len(text) < 22 and _SITE_NAME.search(text) and not (is_placed and line.emphasis):
+            score -= 3 + agreement
     if is_placed:
         return max(score, _LEAST_TITLE_SCORE + 0.1) if score >= 2 else score  # enough to beat a section's name
     above = (link for at, link in page.links if at < found.start)
-    if agreement < 6 and score >= 0 and len(text) <= 12 and any(link.text.strip() == text for link in above):
+    may_win = score > _LEAST_TITLE_SCORE or (opens and score >= 0)
+    if may_win and agreement < 6 and len(text) <= 12 and any(link.text.strip() == text for link in above):
         return min(score, _LEAST_TITLE_SCORE)  # A menu or the breadcrumb has it too, so it names a section.
     return max(score, _LEAST_TITLE_SCORE) if opens and score >= 0 else score
 
@@ -122,7 +123,7 @@ def _read_from(lines: list[Line], start: int, known: _KnownTitles) -> Headline:
                 (known.agreement(key) >= 4 > known.agreement(longer) and text[-1:] not in ":：") or is_byline(line)
             )
         else:
-            goes_on = not line.linked and any(longer in title for title in [*known.exact, letters(known.main_part)])
+            goes_on = not line.linked and any(longer in title for title in [*known.exact, known.main_key])
         if not (goes_on and key and line.text) or key in known.exact:
             break
         text, key, end = text + " " * text[-1].isascii() + line.text, longer, end + 1
@@ -149,10 +150,10 @@ def _stands_as_title(lines: list[Line], index: int) -> bool:
 def _opens_the_page(lines: list[Line], index: int) -> bool:
     """Whether the line follows the breadcrumb, perhaps after a byline, and reads like a title."""
     line, above = lines[index], range(max(index - 2, 0), 0 if lines[index].linked else index)
-    is_next = any(
+    is_next = 24 <= weight(line.text) <= 240 and any(
         BREADCRUMB_WORDS.search(lines[at].text) and all(map(is_byline, lines[at + 1 : index])) for at in above
     )
-    return is_next and 24 <= weight(line.text) <= 240 and not (_PROSE.search(line.text) or is_byline(line))
+    return is_next and not (_PROSE.search(line.text) or is_byline(line))
 
 
 def _tidy(title: str) -> str:

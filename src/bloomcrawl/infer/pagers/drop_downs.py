@@ -15,8 +15,10 @@ _JOINED = re.compile(r"""["']([^"'\s]*[/=_p-])["']\s*\+\s*[\w.\[\]]+(?:\s*\+\s*[
 def drop_downs(source: Source) -> Iterator[tuple[list[str], int]]:
     """For each, the addresses of its pages in order, and the number of the chosen page."""
     for menu in source.html.select("select"):
+        if not any(page_label(option.text) for option in menu.select("option")[:3]):  # as in a menu of other sites
+            continue
         options = [option for option in menu.select("option") if page_label(option.text)]
-        if options and all(page_label(option.text) == number for number, option in enumerate(options, 1)):
+        if all(page_label(option.text) == number for number, option in enumerate(options, 1)):
             values = [option.attr("value") or option.text.strip() for option in options]
             before, after = ("", "") if re.search(r"[./?]", values[-1]) else _around_value(menu, source)
             if before is not None:

@@ -15,7 +15,7 @@ from bloomcrawl.infer.pagers.drop_downs import drop_downs
 from bloomcrawl.infer.pagers.words import DECORATION, NEXT_WORDS, NUMBERED_PAGE, PAGER_WORDS, page_label
 
 # The end of a file's name, which the links to its other pages repeat. A folder's links need not name it.
-_FILE_NAME = re.compile(r"(?!index\.s?htm).*?(?<![A-Za-z0-9])([A-Za-z0-9]++)(?:[_-]1)?(?:\.[a-z]{2,5})?")
+_FILE_NAME = re.compile(r"(?!index\.s?htm).*?(?<![\w%-])([\w-]+?)(?:[_-]1)?(?:\.[a-z]{2,5})?", re.A)
 _PAGER_LABEL = re.compile(
     rf"{PAGER_WORDS.next}|{PAGER_WORDS.first}|{PAGER_WORDS.not_next}|{PAGER_WORDS.page}|{PAGER_WORDS.out_of}"
     r"|ious|当前|跳?转[到至]?|[共第次一]|[\W\d]"
@@ -40,10 +40,8 @@ def next_notice_page(first: Source, present: Source, number: int, seen: set[str]
         if page_label(text) == number or text in (">", "›", "»") or NEXT_WORDS.fullmatch(text.strip(DECORATION)):
             is_numbered = bool(page_label(text) or (link.parent and NUMBERED_PAGE.search(link.parent.text)))
             labelled.append(((present.resolve(link.attr("href") or "") or "").partition("#")[0], is_numbered))
-    for url, is_numbered in labelled:
-        if url not in seen and _adds_a_page_number(first.url, url, is_numbered):
-            return url
-    return _scripted_page(first, number)
+    pages = (url for url, numbered in labelled if url not in seen and _adds_a_page_number(first.url, url, numbered))
+    return next(pages, None) or _scripted_page(first, number)
 
 
 def without_pager(body_html: str, first_url: str) -> Element | None:
