@@ -265,6 +265,7 @@ def test_the_steps_load_no_inference():
         (page(7, "<p>该内容正在审核中，请稍后查看。</p>"), Code.PLACEHOLDER),
         (page(7, "<ul><li>招标公告</li><li>开标记录</li><li>结果公示</li></ul>"), Code.PLACEHOLDER),
         (frame('<div class="text"><p>Welcome. The server is installed.</p></div>'), Code.NOT_THE_NOTICE),
+        (frame('<div class="text"><p>欢迎访问本中心，本中心为招标项目提供服务。</p></div>'), Code.NOT_THE_NOTICE),
         (page(7).partition("万元")[0], Code.PAGE_BREAKS_OFF),
         (page(7, f"<html><body>{text(6)}</body></html>{text(7) * 3}").rpartition("万元")[0], Code.PAGE_BREAKS_OFF),
         (page(7, "<p>网站正在升级维护，敬请谅解。</p>"), Code.PLACEHOLDER),
@@ -279,6 +280,11 @@ def test_the_steps_load_no_inference():
         (page(7, f"<p>{title(7)}</p>"), Code.PLACEHOLDER),
         (page(7, "<p>系统繁忙，请登录系统查看。</p>"), Code.PLACEHOLDER),
         (page(7, "<p>请登录后查看。</p>"), Code.LOGIN_PAGE),
+        (page(7, "<p>获取项目信息失败，请刷新重试</p>"), Code.PLACEHOLDER),
+        (page(7, "<p>该项目暂无公告内容</p>"), Code.PLACEHOLDER),
+        (page(7, "<p>您无权查看该项目</p>"), Code.PLACEHOLDER),
+        (page(7, "<b>Warning</b>: Undefined index in /www/show.php on line 12"), Code.PLACEHOLDER),
+        (page(7, "<p>项目名称：</p><p>项目编号：{{ code }}</p><p>预算金额：{{ amount }}万元</p>"), Code.PLACEHOLDER),
         (page(7, "${content}"), Code.STILL_LOADING),
         (page(7, "<p>本平台今晚暂停服务，请供应商做好安排。</p>", "系统维护公告"), Code.NOT_THE_NOTICE),
     ],
@@ -347,9 +353,26 @@ def test_the_same_few_words_under_several_titles_are_no_notice(reader_after, key
 
 
 @either_way
+@pytest.mark.parametrize(
+    "words", ["合同已签订。", "答疑文件已上传", "请下载附件查看", "即日起恢复开放。", "食堂维修，暂停开放，敬请期待。"]
+)
+def test_the_same_few_words_on_any_other_subject_are_notices(reader_after, keys, words):
+    reader = reader_after(keys=keys)
+    assert [reader.read(number, page(number, f"<p>{words}</p>")).body for number in (7, 8, 9)] == [words] * 3
+
+
+@either_way
+@pytest.mark.parametrize(
+    "listed", ["【政府采购】【教育和体育局】操场改造", "青河七中运动场项目", "QHZC-0007", "查看详情"]
+)
+def test_a_list_may_word_a_title_in_its_own_way(reader_after, keys, listed):
+    assert "预算7万元" in reader_after(keys=keys).read(7, page(7), title=listed).body
+
+
+@either_way
 def test_a_site_may_have_only_such_words(reader_after, keys):
-    reader = reader_after(6, keys, content="<p>详情请咨询办公室。</p>")
-    assert reader.read(7, page(7, "<p>详情请咨询办公室。</p>")).body == "详情请咨询办公室。"
+    reader = reader_after(6, keys, content="<p>内容请咨询办公室。</p>")
+    assert reader.read(7, page(7, "<p>内容请咨询办公室。</p>")).body == "内容请咨询办公室。"
 
 
 @either_way

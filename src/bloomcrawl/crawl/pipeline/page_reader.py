@@ -19,7 +19,7 @@ from bloomcrawl.infer.notice.body_files import FRAME_LINK, body_files, is_pointe
 from bloomcrawl.infer.notice.frames import is_own_text
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.infer.notice.template import PageTemplate
-from bloomcrawl.infer.notice.titles import KIND_OF_NOTICE, letters
+from bloomcrawl.infer.notice.titles import KIND_OF_NOTICE, has_other_subject, letters
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.sites import NoBody, SiteFault
@@ -37,6 +37,8 @@ _PLACEHOLDER = re.compile(
     r"|null|undefined|(?:(?:\{\{[^{}]*\}\}|\$\{[^{}]*\})[^\w{$]*)+",  # a template that nothing has filled
     re.IGNORECASE,
 )
+_WELCOME = re.compile("欢迎您?(?:访问|光临|使用|来到)")
+_EMPTY_FORM = re.compile(r"(?:[^\s：:{$]{2,15}+[：:]\s*+(?:(?:\{\{[^{}]*+\}\}|\$\{[^{}]*+\})\S{0,3}+\s*+)?+){3,}+")
 
 
 class PageReader:
@@ -191,8 +193,9 @@ class PageReader:
         is_only_words = words is not None and not (
             row.attachments or "<img " in (row.body_html or "") or body_files(source, row)
         )
-        is_bare = (is_only_words and not words) or (not has_files and self._is_a_list(row))
+        is_bare = (is_only_words and not words) or (not has_files and (self._is_a_list(row) or _is_empty_form(row)))
         tells_nothing = bool(shows_title and is_only_words and words and stand_ins.tells_nothing(words))
+        is_other_notice = shows_title is False and self._has_another_notices_title()
         is_closed = stand_ins.is_closed(source)
         is_usual = shows_title is not False and is_closed and not (self._proposal or tells_nothing or is_bare)
         told = [words or body or row.body_html or "", *(file.url for file in row.attachments)]
@@ -208,7 +211,7 @@ class PageReader:
             tells_nothing=tells_nothing,
             has_text=bool(shows_title is not False and body and not (tells_nothing or is_bare)),
             is_bare=is_bare,
-            other_notice_at=int(draft.now.timestamp()) if shows_title is False and self._has_a_notices_title() else 0,
+            other_notice_at=int(draft.now.timestamp()) if is_other_notice else 0,
             breaks_off=not is_closed and stand_ins.ends_in_body(source, body),
             proposal=self._proposal,
         )
@@ -217,16 +220,17 @@ class PageReader:
         if len(body) > LONG_BODY:
             return True
         heading = self._analysis.headline.shown
-        if stand_ins.announces_an_outage(heading):
+        if stand_ins.announces_an_outage(heading) or _WELCOME.match(body):
             return False
         return bool(
             stand_ins.ABOUT_A_TENDER.search(body) or self._analysis.stated or KIND_OF_NOTICE.search(heading[-30:])
         )
 
-    def _has_a_notices_title(self) -> bool:
+    def _has_another_notices_title(self) -> bool:
         """A later page may open with the title of an annex."""
         heading = self._analysis.headline.shown if self._is_first and self.profile.titled > 0 else ""
-        return len(heading) > LONGEST_SECTION_NAME and bool(KIND_OF_NOTICE.search(heading[-30:]))
+        is_title = len(heading) > LONGEST_SECTION_NAME and KIND_OF_NOTICE.search(heading[-30:])
+        return bool(is_title) and has_other_subject(self._draft.row.title or "", heading)
 
     def _is_a_list(self, row: Row) -> bool:
         """Whether the body is the rows of a list, in which inference finds no notice."""
@@ -238,6 +242,11 @@ class PageReader:
 
 def _digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def _is_empty_form(row: Row) -> bool:
+    """Whether the body is only labels, whose values a script has yet to fill in."""
+    return bool(_EMPTY_FORM.fullmatch(row.body or "")) and not re.search("<img |<a ", row.body_html or "")
 
 
 def _is_loading(text: str) -> bool:

@@ -36,9 +36,9 @@ class Sample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     has_other_title: bool | None = None  # than the stored one; None if nobody looked
     lacks_notice: bool = False  # no title, no date and no other sign of one
     may_repeat: bool = False  # as "The tender has failed." does
-    tells_nothing: bool = False  # a few words under the right title, none of them about a tender
-    has_text: bool = False  # of some length, or about a tender
-    is_bare: bool = False  # only a title, or a list of other pages
+    tells_nothing: bool = False  # a few words under the right title, which are about the page
+    is_bare: bool = False  # only a title, an empty form or a list of other pages
+    has_text: bool = False  # that is neither of those
     other_notice_at: int = 0  # when it showed another notice's title in place of its own, in Unix time
     breaks_off: bool = False
     proposal: PageTemplate | None = None  # if no learnt template fits

@@ -12,15 +12,16 @@ _LONGEST_HEADING = 150  # a title and its byline, which may be in the body's ele
 # Only short pages need these patterns, so most are compiled on first use.
 _ONLY_A_BYLINE = rf"{BYLINE.pattern}[^。]{{0,60}}"
 _IS_MISSING = r"(?:不存在|未找到|已被?删除|已下线|正在审核|审核中|[待未]审核|尚未发布)"
+_COME_BACK = "稍[后候]再?(?:查看|访问|试)|敬请期待"
 # Besides what an error page says.
 _APOLOGY = (
     rf"(?i)(?:页面|网页|文章|内容|信息|公告|稿件|项目).{{0,10}}(?:{_IS_MISSING}|更新中|屏蔽)|(?:加载|获取|读取|连接).{{0,4}}失败"
-    r"|^\W*(?:正在审核|审核中|返回\w{0,3}\W*$)|(?:暂无|没有找到)(?:相关)?(?:内容|正文|数据|信息)|稍[后候]再?(?:查看|访问|试)|敬请期待"
+    rf"|^\W*(?:正在审核|审核中|返回\w{{0,3}}\W*$)|(?:暂无|没有找到)(?:相关|公告)?(?:内容|正文|数据|信息)|{_COME_BACK}"
     r"|(?:item|page|article|content|notice).{0,30}(?:under review|available soon|not (?:be )?found|not exist|removed)"
-    r"|\wException\b"
+    r"|\wException\b|\.php on line \d|OLE DB|SQLSTATE|ORA-\d{5}|无权限?(?:查看|访问)"
 )
 ABOUT_A_TENDER = re.compile(
-    rf"(?:项目|[招投中流废开]标)(?!(?:项目|公告|信息|内容|详情){{0,2}}{_IS_MISSING})"
+    rf"(?<!查看[该此本])(?:项目(?!信息|详情|数据|暂无)|[招投中流废开]标)(?!(?:项目|公告|信息|内容|详情){{0,2}}{_IS_MISSING})"
     r"|标段|采购[人单]|供应商|预算|\d ?万?元|原公告|更正|为准|第.{1,3}[条章款]|询价|磋商|谈判|成交|报名"
     r"|见附件|联系人|特此|\b(?:tender|bid|procurement|contract)",
     re.I,
@@ -36,6 +37,11 @@ _PICTURE = r'(?i)<img src="(?![^"]*/loading)'
 _ABOUT_A_PICTURE = r"(?im)^.*(?:图片|图像|扫描件|\bimage|\bpicture).*$"
 _CAUSE = r"(?:因|由于)[^，,。\n]*"
 _CALLED_OFF = "暂停|取消|延期|推迟|顺延|改期|[终中]止|作废|撤销"
+# What stands in for a text has to speak of that text, of the site or of the reader's visit. A notice has any subject.
+_ABOUT_THE_VISIT = (
+    r"(?i)内容|正文|文[章件档]|信息|资料|数据|记录|[页界]面|网[页站络]|本站|链接|系统|服务器|浏览|登[录陆]|访问|查看|加载|显示"
+    r"|刷新|请求|权限|[无失]效|过期|错误|出错|抱歉|稍[后候等]|敬请|[中待]\W*$|待\w\w\W*$|^\W*暂无\W*$|^[\0-\x7f]*$"
+)
 _OF_THE_SITE = "系统|网站|本站|平台|页面|服务|访问|请求|操作|查询|使用"
 # As in "Log in to the trading platform for details". A wall asks for a login to the page itself.
 DIRECTION = re.compile(r"登[录陆][^，。后]{0,20}(?:系统|平台|网)[^，。]{0,8}(?:查看|查询|获取|下载)")
@@ -52,8 +58,9 @@ def few_words(row: Row) -> str | None:
 
 
 def tells_nothing(words: str) -> bool:
-    """Whether these few words have no sign of a notice, such as "The tender has failed" has."""
-    return not (ABOUT_A_TENDER.search(words) or re.search(_CALLED_OFF, words))
+    """Whether these few words are about the page, with no sign of a notice such as "The tender has failed" has."""
+    is_notice = ABOUT_A_TENDER.search(words) or re.search(f"{_CALLED_OFF}|[详参容请]见|附件|澄清|答疑|补遗", words)
+    return not is_notice and bool(re.search(_ABOUT_THE_VISIT, words))
 
 
 def is_placeholder(row: Row, body: str) -> bool:
@@ -67,7 +74,7 @@ def is_placeholder(row: Row, body: str) -> bool:
         body = re.sub(_ABOUT_A_PICTURE, "", body)  # A scan comes with words for the case that it does not load.
     effect = re.sub(_CAUSE, "", body)
     if re.search(_CALLED_OFF, effect) and not re.search(_OF_THE_SITE, effect):
-        body = effect  # The trouble is only the reason why something else is called off.
+        body = re.sub(_COME_BACK, "", effect)  # The trouble is only the reason why something else is called off.
     return bool(re.search(_APOLOGY, body) or block_page_saying(body))
 
 

@@ -20,6 +20,7 @@ BYLINE = re.compile(
     r"|(?:信息|文章|稿件)来源|发布(?:人|者|机构|单位)|责任编辑"
     r"|(?:浏览|阅读|点击|访问)(?:次数|人数|量|数|率))[\]】]? ?[:：]"
 )
+_NOT_THE_SUBJECT = r"[\[【(（][^\]】)）]{0,30}[\]】)）]|工程|项目|采购|[招中]标|公[告示]|结果|关于|[^\u4e00-\u9fff]"
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -35,6 +36,12 @@ def resembles(title: str, text: str) -> bool:
     key, other = letters(title), letters(text)
     pairs = [key[at : at + 2] if key[at] > "\u2e7f" else key[at : at + 5] for at in range(len(key) - 1)]
     return 2 * sum(pair in other for pair in pairs) >= len(pairs)
+
+
+def has_other_subject(title: str, heading: str) -> bool:
+    """Not if a list has reworded the heading, or has only a number or a word such as "Details" in its place."""
+    subject = set(re.sub(_NOT_THE_SUBJECT, "", title))
+    return len(subject) > 5 and 3 * len(subject.intersection(heading)) < len(subject)
 
 
 def first_past(candidates: Iterable[str], source: Source, now: datetime, timezone: ZoneInfo | None) -> str | None:
