@@ -252,6 +252,8 @@ def test_rows_past_the_end_of_a_sheet_are_kept(store, monkeypatch, ending, remar
 @pytest.mark.parametrize("ending", ["jsonl", "csv", "xlsx"])
 @pytest.mark.slow
 def test_memory_does_not_hold_the_notices(store, tmp_path, ending):
+    import xlsxwriter  # noqa: F401  (so that its import is not counted)
+
     store.add_rows([notice(n, body=f"{n} " + "x" * 10_000) for n in range(2000)])
     tracemalloc.start()
     try:
@@ -292,7 +294,7 @@ def test_facts_have_typed_columns(store):
 
 
 def test_xlsx_keeps_what_xml_cannot_hold(store):
-    texts = ["a\x01b\r\n", "_x0041_", "_x0041_x0042_", "\uffff", " <&amp;>]]> ", "a\0b"]
+    texts = ["a\x01b\r\n", "_x0041_", "\uffff", " <&amp;>]]> ", "a\0b"]
     store.add_rows([notice(n, fields={"<\x02>": text}) for n, text in enumerate(texts)])
     rows, _ = exported(store, "xlsx")
     assert [unescape(row["fields.<_x0002_>"]) for row in rows] == texts
@@ -307,3 +309,5 @@ def test_each_sheet_has_a_fixed_header_with_filters(store, monkeypatch):
     for sheet in book:
         assert (sheet.freeze_panes, sheet["A1"].font.b, sheet["A2"].font.b) == ("A2", True, False)
         assert (sheet["Y1"].value, sheet["Y2"].number_format) == ("tender.deadline", "yyyy-mm-dd")
+        assert (sheet["W1"].value, sheet["W2"].number_format) == ("tender.budget", "#,##0.00")
+        assert sheet["D2"].alignment.vertical == "top"

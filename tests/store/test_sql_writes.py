@@ -4,10 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from bloomcrawl.errors import BadInput
 from bloomcrawl.store.contract import DetailResult, Record
 from bloomcrawl.store.notice_store import NoticeStore
 from bloomcrawl.store.opening import open_store_backend
-from bloomcrawl.store.sql.dialects import postgresql
+from bloomcrawl.store.sql.dialects import postgresql, sqlite
 from tests.support.store_samples import failed, fetched, key, listing, notice, numbers
 from tests.support.tender_samples import stored, tender
 
@@ -60,3 +61,10 @@ def test_a_write_may_be_larger_than_one_message(backend, monkeypatch):
     assert numbers(store) == list(range(20))
     records = [Record("k", "a", str(n), b"x" * 300, version=n % 2) for n in range(6)]
     assert store.swap(records) == [True, False] * 3
+
+
+def test_a_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "OLDEST_SQLITE", (99,))
+    with pytest.raises(BadInput, match=r"This Python has SQLite 3\.\d+"):
+        open_store_backend(str(tmp_path / "new.db"), create=True)
+    assert not list(tmp_path.iterdir())

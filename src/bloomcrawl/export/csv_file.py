@@ -17,7 +17,7 @@ _is_misread = re.compile(rf"{_FORMULA}|(?={_NUMERIC}\Z)(?!(?:{_HARMLESS})\Z)").m
 
 
 def write_csv(notices: Iterable[Notice], out: BinaryIO, scratch: Path | None = None) -> list[str]:
-    with spooled_table(notices, lambda cells, _: _csv_cells(cells), scratch) as table:
+    with spooled_table(notices, _csv_cells, scratch) as table:
         out.write(codecs.BOM_UTF8 + _csv_cells(table.header) + b"\r\n")  # with no mark, Excel assumes a local code page
         for head, tail in table.rows():
             out.write(b"%b,%b\r\n" % (head, _csv_cells(tail)) if tail else head + b"\r\n")

@@ -9,7 +9,7 @@ from itertools import islice
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Generic, TypeVar
 
 from msgspec.structs import astuple
 
@@ -17,7 +17,7 @@ from bloomcrawl.notice import Notice, Tender
 from bloomcrawl.store.storable import encode_json
 
 Cell = str | int | float | bool | date | None
-Render = Callable[[list[Cell], int], bytes]  # takes cells, and their row on its sheet, from 1
+Head = TypeVar("Head")
 _Continued = dict[tuple[int, int], str]  # by the column of the text's first part, and the number of this one
 
 SHEET_ROWS = 1_048_575  # below the header
@@ -25,42 +25,35 @@ _CELL_UNITS = 32_766  # of UTF-16, leaving room for an apostrophe
 _ALWAYS_FITS = _CELL_UNITS // 2  # characters
 _FIELD_COLUMNS = 200  # further fields are only in the column `fields`
 _LARGEST_EXACT = 10**11  # Excel shows larger numbers rounded, and past 15 digits it keeps them so
-_LONGEST_ESCAPE = 7  # bytes for one character
 _SPOOLED_AT_ONCE = 50
 _RECORD_COLUMNS = [name for name in Notice.__struct_fields__ if name != "tender"]
 _FACT_COLUMNS = [f"tender.{name}" for name in Tender.__struct_fields__]
 _FIRST_YEAR = 1901  # Excel has no earlier dates
 
 
-class SpooledTable:
+class SpooledTable(Generic[Head]):
     """Rows wait on disk, since the columns are known only after the last one.
 
     A row's head is its cells in the columns known so far. It is written to disk as `render` returns it.
     """
 
-    def __init__(self, notices: Iterable[Notice], render: Render, spool: BinaryIO) -> None:
+    def __init__(self, notices: Iterable[Notice], render: Callable[[list[Cell]], Head], spool: BinaryIO) -> None:
         self.length = 0
         self._spool = spool
         self._fields: dict[str, None] = {}
         continuations: set[tuple[int, int]] = set()
-        continued = 0  # characters, which are rendered later
-        rows = (
-            (render(cells, number % SHEET_ROWS + 1), len(cells), rest)
-            for number, (cells, rest) in enumerate(map(self._cells, notices))
-        )
-        while batch := list(islice(rows, _SPOOLED_AT_ONCE)):
+        rows = map(self._cells, notices)
+        while batch := [(render(cells), len(cells), rest) for cells, rest in islice(rows, _SPOOLED_AT_ONCE)]:
             pickle.dump(batch, spool)
             continuations.update(*(rest for _, _, rest in batch))
-            continued += sum(len(text) for _, _, rest in batch for text in rest.values())
             self.length += len(batch)
-        self.size = spool.tell() + _LONGEST_ESCAPE * continued  # roughly the most bytes that all rows take
         self._continuations = sorted(continuations)
         self._names = [*_RECORD_COLUMNS, *_FACT_COLUMNS, *(f"fields.{name}" for name in self._fields)]
         self.header = [*self._names, *(f"{self._names[column]} ({part})" for column, part in self._continuations)]
         self.rows_per_sheet = SHEET_ROWS
         self.sheets = -(-self.length // SHEET_ROWS) or 1
 
-    def rows(self) -> Iterator[tuple[bytes, list[Cell]]]:
+    def rows(self) -> Iterator[tuple[Head, list[Cell]]]:
         """Each head, and the cells after it."""
         self._spool.seek(0)
         for _ in range(0, self.length, _SPOOLED_AT_ONCE):
@@ -94,7 +87,9 @@ class SpooledTable:
 
 
 @contextmanager
-def spooled_table(notices: Iterable[Notice], render: Render, scratch: Path | None) -> Iterator[SpooledTable]:
+def spooled_table(
+    notices: Iterable[Notice], render: Callable[[list[Cell]], Head], scratch: Path | None
+) -> Iterator[SpooledTable[Head]]:
     with TemporaryFile(dir=scratch) as spool:
         yield SpooledTable(notices, render, spool)
 

@@ -1,26 +1,23 @@
-"""A workbook in which scraped text stays text.
+"""A workbook in which scraped text stays text."""
 
-Its XML is written here, a row at a time. XlsxWriter takes about twenty calls for each cell, and is four times slower.
-"""
-
-import re
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time, timedelta
-from functools import cache
-from itertools import islice
+from collections.abc import Iterable
+from datetime import date, datetime
 from pathlib import Path
-from typing import BinaryIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
-from bloomcrawl.export import xlsx_parts
-from bloomcrawl.export.table import Cell, SpooledTable, spooled_table
-from bloomcrawl.export.xlsx_parts import BOLD, DAY, TIME
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from bloomcrawl.export.table import Cell, spooled_table
 from bloomcrawl.notice import Notice
 
+_DATE_FORMATS: dict[type, str] = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm"}
+_AMOUNTS = ("tender.budget", "tender.award_amount")
 _WIDTHS = {
     "url": 40,
     "title": 60,
-    "published": 20,
+    "published": 26,
     "body": 60,
     "attachments": 30,
     "first_seen": 26,
@@ -29,74 +26,77 @@ _WIDTHS = {
     "tender.buyer": 30,
     "tender.deadline": 18,
 }
-_EPOCH = datetime(1899, 12, 30)
-_ROWS_AT_ONCE = 50
-_CONTROLS = bytes({*range(32)} - {*b"\t\n"})
-# What XML cannot hold is written as `_x0001_`. So is the first character of a text that looks like that.
-_NEEDS_CODE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4})")
+
+
+class _DetachableFile:
+    """After a failed write, XlsxWriter leaves its ZIP archive open.
+
+    The archive writes its last bytes when it is garbage collected, and an error there prints a traceback. So after
+    `detach`, writes go nowhere.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file: BinaryIO | None = file
+        self._position = 0
+
+    def detach(self) -> None:
+        self._file = None
+
+    def write(self, data: bytes) -> int:
+        return self._file.write(data) if self._file else len(data)
+
+    def seek(self, position: int) -> int:
+        self._position = position
+        return self._file.seek(position) if self._file else position
+
+    def tell(self) -> int:
+        return self._file.tell() if self._file else self._position
+
+    def flush(self) -> None:
+        if self._file:
+            self._file.flush()
 
 
 def write_xlsx(notices: Iterable[Notice], out: BinaryIO, scratch: Path | None = None) -> list[str]:
-    with spooled_table(notices, _cells, scratch) as table, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as book:
-        for name, text in xlsx_parts.fixed_parts([_extent(table, number) for number in range(table.sheets)]).items():
-            book.writestr(name, text)
-        rows = _rows(table)
-        for number in range(table.sheets):
-            with book.open(xlsx_parts.sheet_path(number), "w", force_zip64=table.size > xlsx_parts.SMALL) as sheet:
-                extent = _extent(table, number)
-                sheet.write(xlsx_parts.sheet_start(extent, [_WIDTHS.get(name, 16) for name in table.header]).encode())
-                sheet.write(b'<row r="1">%b</row>' % _cells(table.header, 0, style=BOLD))
-                own = islice(rows, table.rows_per_sheet)
-                while some := b"".join(islice(own, _ROWS_AT_ONCE)):
-                    sheet.write(some)
-                sheet.write(xlsx_parts.sheet_end(extent).encode())
-    return table.remarks() + [f"The notices fill {table.sheets} sheets"] * (table.sheets > 1)
+    with (
+        spooled_table(notices, tuple, scratch) as table,
+        TemporaryDirectory(dir=scratch, prefix=".bloomcrawl-") as folder,
+    ):
+        output, most = _DetachableFile(out), table.rows_per_sheet
+        at_top = {"valign": "top"}  # or a text of many lines shows its last one
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "default_format_properties": at_top}
+        book = Workbook(output, options)
+        sheets = [_add_sheet(book, table.header, min(most, table.length - n * most)) for n in range(table.sheets)]
+        formats = {kind: book.add_format({"num_format": text}) for kind, text in _DATE_FORMATS.items()}
+        for number, (head, tail) in enumerate(table.rows()):
+            sheet, line = divmod(number, most)
+            for column, cell in enumerate((*head, *tail)):
+                if cell not in (None, ""):
+                    _write_cell(sheets[sheet], line + 1, column, cell, formats)
+        try:
+            book.close()
+        except FileCreateError as error:
+            output.detach()
+            raise error.args[0] from None  # the OSError that it wraps
+    return table.remarks() + [f"The notices fill {len(sheets)} sheets"] * (len(sheets) > 1)
 
 
-def _extent(table: SpooledTable, sheet: int) -> tuple[str, int]:
-    """The last column and the last line."""
-    return _letters(len(table.header) - 1), min(table.rows_per_sheet, table.length - sheet * table.rows_per_sheet) + 1
+def _add_sheet(book: Any, header: list[str], rows: int) -> Any:
+    number = len(book.worksheets()) + 1
+    sheet = book.add_worksheet("notices" if number == 1 else f"notices {number}")
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, rows, len(header) - 1)
+    bold, amount = book.add_format({"bold": True}), book.add_format({"num_format": "#,##0.00"})
+    for column, name in enumerate(header):
+        sheet.set_column(column, column, _WIDTHS.get(name, 16), amount if name in _AMOUNTS else None)
+        sheet.write_string(0, column, name, bold)
+    return sheet
 
 
-def _rows(table: SpooledTable) -> Iterator[bytes]:
-    for number, (head, tail) in enumerate(table.rows()):
-        row = number % table.rows_per_sheet + 1
-        rest = _cells(tail, row, len(table.header) - len(tail)) if any(tail) else b""
-        yield b'<row r="%d">%b%b</row>' % (row + 1, head, rest)
-
-
-def _cells(cells: list[Cell] | list[str], row: int, first_column: int = 0, style: str = "") -> bytes:
-    line, parts = str(row + 1), []
-    for column, cell in zip(_columns(first_column, len(cells)), cells, strict=True):
-        if type(cell) is not str:
-            if cell is not None:
-                parts.append(f'<c r="{column}{line}"{_value(cell)}</c>')
-        elif cell:
-            if "<" in cell or "&" in cell or ">" in cell:
-                cell = cell.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-            parts.append(f'<c r="{column}{line}"{style} t="inlineStr"><is><t xml:space="preserve">{cell}</t></is></c>')
-    data = b"".join(map(str.encode, parts))
-    if b"_x" in data or b"\xef\xbf" in data or len(data.translate(None, _CONTROLS)) < len(data):
-        return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", data.decode()).encode()
-    return data
-
-
-def _value(cell: Cell) -> str:
-    """The rest of a cell's tag, and its content."""
-    if isinstance(cell, bool):
-        return f' t="b"><v>{cell:d}</v>'
-    if isinstance(cell, datetime):
-        return f"{TIME}><v>{(cell - _EPOCH) / timedelta(1)}</v>"
-    if isinstance(cell, date):
-        return f"{DAY}><v>{(datetime.combine(cell, time.min) - _EPOCH).days}</v>"
-    return f"><v>{cell}</v>"
-
-
-@cache
-def _columns(first: int, length: int) -> list[str]:
-    return [_letters(column) for column in range(first, first + length)]
-
-
-def _letters(column: int) -> str:
-    before, last = divmod(column, 26)
-    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+def _write_cell(sheet: Any, line: int, column: int, cell: Cell, formats: dict[type, Any]) -> None:
+    if not isinstance(cell, str):
+        sheet.write(line, column, cell, formats.get(type(cell)))
+    elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would pass it through as its own XML
+        sheet.write_rich_string(line, column, cell[0], cell[1], cell[2:])
+    else:
+        sheet.write_string(line, column, cell)

@@ -20,6 +20,7 @@ from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
+OLDEST_SQLITE = (3, 33)  # for UPDATE ... FROM
 _MOST_PARAMETERS = 32_766
 _SETTINGS = """
     PRAGMA synchronous = FULL;
@@ -97,6 +98,10 @@ class SqliteDatabase(database.Database):
 
     def check(self, create: bool) -> None:
         path, shown = self.location.path or self._path, self.location.shown
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise BadInput(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and the store {shown} needs 3.33 or later"
+            )
         try:
             if path.is_dir():
                 raise BadInput(f"The store {shown} is a folder. Name a file, such as {path / 'bloomcrawl.db'}")
