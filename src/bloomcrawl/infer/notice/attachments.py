@@ -14,7 +14,7 @@ _DOWNLOAD_URL = re.compile(
 )
 _IN_VIEWER = re.compile(r"viewer[\w.]{0,40}\?(?:[^#]{0,1000}&)?file=([^&#]+)", re.I)
 _QUOTED_URL = re.compile(r"""["']((?:https?:|\.{0,2}/)[^"'\s<>]{4,1000})["']""")
-_SHOWS_PDF = re.compile(r"""pdf[\w.]{0,20}\(\s*["']([^"'\s<>]{1,1000}\.pdf)["']""", re.I)
+_SHOWS_PDF = re.compile(r"""[Pp][Dd][Ff][\w.]{0,20}\(\s*["']([^"'\s<>]{1,1000}\.(?i:pdf))["']""")
 
 
 def file_link(element: Element) -> dict[str, str] | None:

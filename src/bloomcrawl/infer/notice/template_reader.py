@@ -78,7 +78,7 @@ class TemplateReader:
         published = date_in(dated, source, now, timezone) if dated else None
         row = Row(title=title or hint.title, published=published, body=body.text, body_html=body.html)
         links = found[0].select("a, iframe, embed, object, [pdfsrc]")
-        beside = self._files_beside(source, links)
+        beside = self._files_beside(source, set(links))
         is_whole = row.title and (published or hint.published)
         if not is_whole or any(place not in self._file_places for place, _ in beside):
             from bloomcrawl.infer.notice.analysis import Analysis
@@ -94,7 +94,7 @@ class TemplateReader:
         row.attachments = read_attachments(own, source.base_url, source.encoding)
         return None if body.is_empty and not row.attachments else row
 
-    def _files_beside(self, source: Source, inside: list[Element]) -> list[tuple[str, dict[str, str]]]:
+    def _files_beside(self, source: Source, inside: set[Element]) -> list[tuple[str, dict[str, str]]]:
         """Each with the place of its link."""
         if len(self._sites_files) > _MOST_KNOWN_LINKS:
             self._sites_files.clear()
@@ -102,5 +102,5 @@ class TemplateReader:
         return [
             (" ".join(f"{above.tag}{classes(above)}" for above in path_to_root(link)), file)
             for link in links
-            if (file := file_link(link)) and file["url"] not in self._sites_files and link not in inside
+            if link not in inside and (file := file_link(link)) and file["url"] not in self._sites_files
         ]
