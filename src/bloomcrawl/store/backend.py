@@ -14,7 +14,7 @@ from bloomcrawl.errors import BadInput, BloomcrawlError
 from bloomcrawl.linking.projects import Linked
 from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Notice, Row
-from bloomcrawl.store.contract import Content, Entry, Key, Known, Record, Selection, State
+from bloomcrawl.store.contract import EncodedContent, Entry, Key, Known, Record, Selection, State
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class Item(Struct, gc=False):
     due_round: int = 0
     links: Linked | None = None  # of a complete notice whose row has facts
     # Only of a complete notice that is on its way in. Then `row` is the head of its prepared row.
-    content: Content | None = None
+    content: EncodedContent | None = None
     traits: Traits | None = None
 
     @property
@@ -106,7 +106,7 @@ class Forecast(Struct, frozen=True):
     known: Collection[Key] = ()
     replaceable: Collection[Key] = ()
     link_lists: Collection[bytes] = ()
-    contents: dict[Key, Content] = {}  # if the change gives one of these keys a content, it is this one
+    contents: dict[Key, EncodedContent] = {}  # if the change gives one of these keys a content, it is this one
 
 
 NO_FORECAST = Forecast()

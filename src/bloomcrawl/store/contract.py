@@ -37,7 +37,7 @@ class ListedRow(Struct, frozen=True):
     backfill: bool  # found by a first round or by `--history`, so it sends no alert
 
 
-class Content(Struct, frozen=True, array_like=True, gc=False):
+class EncodedContent(Struct, frozen=True, array_like=True, gc=False):
     """The long parts of a row in UTF-8, as a database takes them."""
 
     attachments: bytes  # JSON
@@ -55,7 +55,7 @@ class PreparedRow(Struct, frozen=True, array_like=True, gc=False):
     """
 
     head: Row  # the row without its content
-    content: Content
+    content: EncodedContent
     size: int  # of both, in bytes
     traits: Traits | None  # if the row has facts
 

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, astuple, replace
 from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Attachment, Notice, Row, Tender
 from bloomcrawl.store.backend import StoreBackend
-from bloomcrawl.store.contract import Content, Key, PreparedRow, Record
+from bloomcrawl.store.contract import EncodedContent, Key, PreparedRow, Record
 
 _LARGEST_ROW = 2 << 20
 _PART_BYTES = 1 << 20  # small enough to be copied to any usual server
@@ -47,7 +47,7 @@ def prepare_row(row: Row) -> PreparedRow:
     return PreparedRow(head, content, size, traits_of(row))
 
 
-def restore_row(head: Row, content: Content | None) -> Row:
+def restore_row(head: Row, content: EncodedContent | None) -> Row:
     if content is None:
         return head
     return replace(
@@ -59,9 +59,9 @@ def restore_row(head: Row, content: Content | None) -> Row:
     )
 
 
-def encode_content(row: Row) -> Content:
+def encode_content(row: Row) -> EncodedContent:
     body, html = row.body, row.body_html
-    return Content(
+    return EncodedContent(
         encode_json(row.attachments),
         encode_json(row.fields),
         None if body is None else body.encode(),
@@ -77,7 +77,7 @@ def traits_of(row: Row) -> Traits | None:
     return read_traits(row, row.tender)
 
 
-def _split(row: Row) -> tuple[Row, Content]:
+def _split(row: Row) -> tuple[Row, EncodedContent]:
     return Row(id=row.id, url=row.url, title=row.title, published=row.published, tender=row.tender), encode_content(row)
 
 

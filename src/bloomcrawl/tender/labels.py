@@ -41,7 +41,7 @@ class CellSpan(Struct, frozen=True, gc=False):
     end: int
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: list[CellSpan]
     cells: list[CellSpan]  # of all rows, and perhaps of the text after them
     column: int  # of the label
@@ -68,7 +68,7 @@ class LabelledText:
             text = text.replace(blank, " ")
         self.printed = _LETTER_SPACING.sub("", _SPACES.sub(" ", text))
         self.text = fold_marks(self.printed)
-        self._tables: dict[Label, Table | None] = {}
+        self._tables: dict[Label, TextTable | None] = {}
         self._labels: dict[str, list[Label]] = defaultdict(list)
         self._starts_with_colon: list[int] = []
         for label in find_labels(self.text):
@@ -122,7 +122,7 @@ class LabelledText:
                 column.append(value)
         return column or ([] if (value := read(self, label, label.end)) is None else [value])
 
-    def table(self, label: Label) -> Table | None:
+    def table(self, label: Label) -> TextTable | None:
         """The table that has this label in its header. Its cells are parted by tabs, line breaks or spaces."""
         if label.has_colon:
             return None
@@ -134,7 +134,7 @@ class LabelledText:
     def has_unread_tables(self) -> bool:
         return len(self._tables) >= _MOST_TABLES
 
-    def _find_table(self, label: Label) -> Table | None:
+    def _find_table(self, label: Label) -> TextTable | None:
         text = self.text
         after, before = text[label.end : label.end + 1], self.before(label.start, 1)
         separator = before if after == "\n" and before in ("\t", " ") else after
@@ -151,7 +151,7 @@ class LabelledText:
             return self._tab_table(label, start, end)
         cells = list(map(_span, _CELLS[separator].finditer(text, header[-1].end + 1, end)))
         rows = [cells[index : index + len(header)] for index in range(0, len(cells), len(header))]
-        return Table(header, cells, column, rows, is_exact=False)
+        return TextTable(header, cells, column, rows, is_exact=False)
 
     def _header(self, label: Label, cells: re.Pattern[str], earliest: int) -> tuple[list[CellSpan], int]:
         """The label's cell with the header cells on both sides of it, and its place among them."""
@@ -179,7 +179,7 @@ class LabelledText:
         heading = _HEADING.search(self.text, label.end, end)
         return heading.start() if heading else end
 
-    def _tab_table(self, label: Label, start: int, end: int) -> Table | None:
+    def _tab_table(self, label: Label, start: int, end: int) -> TextTable | None:
         rows: list[list[CellSpan]] = []
         column = self.text.count("\t", start, label.start)
         for line in self.text[start:end].split("\n"):
@@ -190,7 +190,7 @@ class LabelledText:
         header, *rows = rows
         if sum(map(self._is_header, header)) * 3 < len(header) * 2:
             return None  # labels and values in turn
-        return Table(header, [cell for row in rows for cell in row], column, rows, is_exact=True)
+        return TextTable(header, [cell for row in rows for cell in row], column, rows, is_exact=True)
 
 
 Reader = Callable[[LabelledText, Label, int], Fact | None]  # reads a label's value at a position

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from bloomcrawl.tender.label_search import Label
-from bloomcrawl.tender.labels import LabelledText, Table
+from bloomcrawl.tender.labels import LabelledText, TextTable
 from bloomcrawl.tender.money import Money, amount_after, match_amount, read_money, total
 from bloomcrawl.tender.names import AGENCY_ROLES, BUYER_ROLES, is_organisation, read_winner
 from bloomcrawl.tender.words import WORDS
@@ -154,7 +154,7 @@ def _price_after(page: LabelledText, position: int, end: int) -> Money | None:
     return next((price for label in labels if label and (price := read_money(page, label, label.end))), None)
 
 
-def _rows(page: LabelledText, label: Label, table: Table) -> Iterator[Award]:
+def _rows(page: LabelledText, label: Label, table: TextTable) -> Iterator[Award]:
     """Rows are found by their names, because a table that became text has often lost or split some cells."""
     start = table.header[-1].end
     parties = page.between(start, table.cells[-1].end if table.cells else start, *_OTHER_PARTIES)

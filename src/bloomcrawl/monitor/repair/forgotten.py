@@ -22,7 +22,7 @@ class Arrival(Struct, frozen=True, array_like=True):
     listed: int
 
 
-ARRIVALS = RecordTable("forgotten", Arrival)
+FIRST_ARRIVALS = RecordTable("forgotten", Arrival)
 
 
 def keep_arrivals(store: Store, selection: Selection, *, as_history: bool = False) -> None:
@@ -32,12 +32,14 @@ def keep_arrivals(store: Store, selection: Selection, *, as_history: bool = Fals
         known = store.lookup([key for key, *_ in batch])
         arrivals.clear()
         arrivals.update((_name(key), Arrival(seen, old, known[key].listed)) for key, seen, old in batch if key in known)
-        ARRIVALS.update(store, arrivals, lambda name, earlier: None if earlier and not as_history else arrivals[name])
+        FIRST_ARRIVALS.update(
+            store, arrivals, lambda name, earlier: None if earlier and not as_history else arrivals[name]
+        )
 
 
 def first_arrivals(store: Store, keys: Collection[Key]) -> dict[Key, Arrival]:
     """For those of the keys that were once forgotten."""
-    records = store.named_records(ARRIVALS.kind, [_name(key) for key in keys])
+    records = store.named_records(FIRST_ARRIVALS.kind, [_name(key) for key in keys])
     return {bytes.fromhex(record.name): decode(record.data or b"", type=Arrival) for record in records}
 
 

@@ -9,14 +9,14 @@ from contextlib import AbstractContextManager
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
-from bloomcrawl.store.contract import Content
+from bloomcrawl.store.contract import EncodedContent
 from bloomcrawl.store.sql.schema import Columns, Table
 
 Values = Sequence[Any]  # of a row, or for the `?` of a statement, where a list gives those of an `IN (?)`
 Rows = Sequence[Any]
 
 
-class Query(NamedTuple):
+class Select(NamedTuple):
     columns: Columns
     source: str  # what follows FROM
 
@@ -48,12 +48,12 @@ class StatementRunner(ABC):
     def run(self, sql: str, *values: Any) -> None:
         self._cursor.execute(*self._bound(sql, values))
 
-    def rows(self, query: Query | str, *values: Any) -> Rows:
+    def rows(self, query: Select | str, *values: Any) -> Rows:
         self.run(str(query), *values)
         rows: Rows = self._cursor.fetchall()
         return rows
 
-    def rows_of_each(self, queries: Sequence[tuple[Query, Values]]) -> list[Rows]:
+    def rows_of_each(self, queries: Sequence[tuple[Select, Values]]) -> list[Rows]:
         """For many short rows, in any order."""
         return [self.rows(query, *values) for query, values in queries]
 
@@ -80,7 +80,7 @@ class StatementRunner(ABC):
     def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
         """The first column is `v.column1` in `where`, and the table is `t`. The other columns are set."""
 
-    def stage(self, contents: Sequence[Content]) -> range | None:
+    def stage(self, contents: Sequence[EncodedContent]) -> range | None:
         """Write bodies before their cursors are known, if that pays. Returns the cursors that they have until then."""
         return None
 

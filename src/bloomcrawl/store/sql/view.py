@@ -24,7 +24,7 @@ from bloomcrawl.store.sql.schema import (
     tenders,
     versions,
 )
-from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, chunks
+from bloomcrawl.store.sql.statements import Rows, Select, StatementRunner, Values, chunks
 from bloomcrawl.store.storable import decode_attachments, decode_row, unpack_traits
 
 _MOST_LISTED = 10_000  # values in one `IN`; SQLite allows a statement 32,766, and a forecast has three lists
@@ -32,7 +32,7 @@ _NO_ROW = Row()
 
 _FACTS = f"{tenders} t ON t.listed = n.listed"
 _BODIES = f"{bodies} b ON b.cursor = n.cursor"
-_ENTRIES = Query(
+_ENTRIES = Select(
     notices.as_("n", "key", "cursor", "listed", "site", "first_seen", "backfill", "complete", "revision")
     | tenders.as_("t", "project", "duplicate_of", "open_until")
     | notices.as_("n", "id", "url", "title", "published")
@@ -40,34 +40,34 @@ _ENTRIES = Query(
     | tenders.as_("t", *Tender.__struct_fields__),
     f"{notices} n LEFT JOIN {_FACTS} JOIN {_BODIES}",
 )
-_NOTICES = Query(_ENTRIES.columns | tenders.as_("t", "arrived", "traits"), _ENTRIES.source)
-_MISSING = Query(
+_NOTICES = Select(_ENTRIES.columns | tenders.as_("t", "arrived", "traits"), _ENTRIES.source)
+_MISSING = Select(
     missing_details.as_(
         "m", "key", "listed", "site", "first_seen", "backfill", "cursor", "failure", "failures", "due_round", "row"
     ),
     f"{missing_details} m",
 )
-_RECORDS = Query(records.as_("r", "kind", "site", "name", "data", "version"), f"{records} r")
+_RECORDS = Select(records.as_("r", "kind", "site", "name", "data", "version"), f"{records} r")
 
 # These take one list, of the values of their first column.
-_KNOWN = Query(
+_KNOWN = Select(
     keys.as_("k") | missing_details.as_("m", "cursor"),
     f"{keys} k LEFT JOIN {missing_details} m ON m.listed = k.listed WHERE k.key IN (?)",
 )
-_MISSING_BY_KEY = Query(
+_MISSING_BY_KEY = Select(
     _MISSING.columns, f"{keys} k JOIN {missing_details} m ON m.listed = k.listed WHERE k.key IN (?)"
 )
-_REPLACEABLE = Query(
+_REPLACEABLE = Select(
     {name: type_ for name, type_ in _MISSING.columns.items() if name != "m.row"}
     | {"CASE WHEN m.cursor > 0 THEN m.row END": BYTES},
     _MISSING_BY_KEY.source,
 )
-_LINKED = Query(
+_LINKED = Select(
     keys.as_("k", "key") | tenders.as_("t", "arrived", "traits", "project", "duplicate_of", "open_until"),
     f"{keys} k JOIN {tenders} t ON t.listed = k.listed WHERE k.key IN (?)",
 )
-_LINK_LISTS = Query(link_lists.as_("l"), f"{link_lists} l WHERE l.name IN (?)")
-_VERSIONS = Query(versions.as_("v"), f"{versions} v WHERE v.key IN (?)")
+_LINK_LISTS = Select(link_lists.as_("l"), f"{link_lists} l WHERE l.name IN (?)")
+_VERSIONS = Select(versions.as_("v"), f"{versions} v WHERE v.key IN (?)")
 
 
 class SqlView:
@@ -80,7 +80,7 @@ class SqlView:
         """Lock the clock and return it. What the forecast names is read in the same round trip."""
         wanted = (_KNOWN, forecast.known), (_REPLACEABLE, forecast.replaceable), (_LINK_LISTS, forecast.link_lists)
         reads = [(query, [list(values)]) for query, values in wanted if 0 < len(values) <= _MOST_LISTED]
-        lock = Query(store.as_("s", "clock"), f"{store} s{self._runner.for_update}")
+        lock = Select(store.as_("s", "clock"), f"{store} s{self._runner.for_update}")
         clock, *results = self._runner.rows_of_each([(lock, ()), *reads])
         for (query, (values,)), rows in zip(reads, results, strict=True):
             self._read_ahead[str(query)] = set(values), rows
@@ -147,10 +147,10 @@ class SqlView:
         return [key for (key,) in self._rows(query, after, limit)]
 
     def site_totals(self) -> dict[str, SiteCounts]:
-        return {site: SiteCounts(*counts) for site, *counts in self._rows(Query(sites.as_("s"), f"{sites} s"))}
+        return {site: SiteCounts(*counts) for site, *counts in self._rows(Select(sites.as_("s"), f"{sites} s"))}
 
     def daily(self, since: str, sites: Collection[str] | None) -> list[tuple[str, str, int]]:
-        query = Query(days.as_("d"), f"{days} d WHERE d.day >= ?")
+        query = Select(days.as_("d"), f"{days} d WHERE d.day >= ?")
         if sites is None:
             return sorted(self._rows(query, since))
         return sorted(self._rows_of(query._replace(source=f"{query.source} AND d.site IN (?)"), sites, since))
@@ -173,12 +173,12 @@ class SqlView:
     def record_ids(self, kind: str, site: str) -> list[bytes]:
         return [id for (id,) in self._rows(f"SELECT id FROM {records} WHERE kind = ? AND site = ?", kind, site)]
 
-    def _selected(self, query: Query, selection: Selection, newest_first: bool, limit: int) -> Rows:
+    def _selected(self, query: Select, selection: Selection, newest_first: bool, limit: int) -> Rows:
         conditions, values = where(selection, self._runner.regexp)
         order = order_of(selection) + " DESC" * newest_first
         return self._rows(f"{query} {conditions} ORDER BY {order} LIMIT ?", *values, limit)
 
-    def _rows_of(self, query: Query, many: Collection[Any], *before: Any) -> Rows:
+    def _rows_of(self, query: Select, many: Collection[Any], *before: Any) -> Rows:
         """The query's last value is a list."""
         found: list[Any] = []
         if ahead := self._read_ahead.get(str(query)):
@@ -190,8 +190,8 @@ class SqlView:
         return found
 
 
-def _records_where(condition: str) -> Query:
-    return Query(_RECORDS.columns, f"{_RECORDS.source} WHERE {condition}")
+def _records_where(condition: str) -> Select:
+    return Select(_RECORDS.columns, f"{_RECORDS.source} WHERE {condition}")
 
 
 def _missing_item(*columns: Any) -> Item:

@@ -15,12 +15,12 @@ from psycopg import Connection, Cursor
 from psycopg.sql import Literal
 
 from bloomcrawl.errors import BadInput
-from bloomcrawl.store.contract import Content
+from bloomcrawl.store.contract import EncodedContent
 from bloomcrawl.store.location import Location
 from bloomcrawl.store.sql import database
 from bloomcrawl.store.sql.dialects.server import ServerDatabase
 from bloomcrawl.store.sql.schema import BINARY, Columns, Table, bodies
-from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, flat
+from bloomcrawl.store.sql.statements import Rows, Select, StatementRunner, Values, flat
 from bloomcrawl.store.storable import encode_json
 
 _ADVISORY_LOCK = 0x626C6F6F6D  # "bloom"
@@ -72,10 +72,10 @@ class PostgresRunner(StatementRunner):
         if self._waiting_size > _LARGEST_MESSAGE:
             self._send([])
 
-    def rows(self, query: Query | str, *values: Any) -> Rows:
+    def rows(self, query: Select | str, *values: Any) -> Rows:
         return self._send([(query, values)]).set_result(-1).fetchall()
 
-    def rows_of_each(self, queries: Sequence[tuple[Query, Values]]) -> list[Rows]:
+    def rows_of_each(self, queries: Sequence[tuple[Select, Values]]) -> list[Rows]:
         cursor = self._send(queries)
         return [cursor.set_result(at).fetchall() for at in range(-len(queries), 0)]
 
@@ -95,7 +95,7 @@ class PostgresRunner(StatementRunner):
     def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
         self._run_with_rows(self._update_from(table, where, columns, _from_json(columns)), rows)
 
-    def stage(self, contents: Sequence[Content]) -> range:
+    def stage(self, contents: Sequence[EncodedContent]) -> range:
         """Compressing and writing text is most of the server's work. A new cursor later leaves the text in place."""
         first = -len(contents) - secrets.randbits(62)  # no other writer's, or one would wait for the other
         self._copy_bodies([(cursor, *astuple(content)) for cursor, content in enumerate(contents, first)])
@@ -129,7 +129,7 @@ class PostgresRunner(StatementRunner):
             self._run_with_rows(sql, rows[: len(rows) // 2])
             self._run_with_rows(sql, rows[len(rows) // 2 :])
 
-    def _send(self, statements: Sequence[tuple[Query | str, Values]]) -> Cursor[Any]:
+    def _send(self, statements: Sequence[tuple[Select | str, Values]]) -> Cursor[Any]:
         """These, after all that wait. Their results are the cursor's last."""
         texts = self._waiting + [self._filled(str(sql), values) for sql, values in statements]
         self._waiting, self._waiting_size = [], 0

@@ -15,7 +15,7 @@ from bloomcrawl.store.location import Location
 from bloomcrawl.store.sql import database
 from bloomcrawl.store.sql.errors import translate_error
 from bloomcrawl.store.sql.schema import BINARY, CLUSTERED, TEXT, Columns, Table, bodies
-from bloomcrawl.store.sql.statements import Query, Rows, StatementRunner, Values, chunks, flat
+from bloomcrawl.store.sql.statements import Rows, Select, StatementRunner, Values, chunks, flat
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -45,7 +45,7 @@ class SqliteRunner(StatementRunner):
     def begin(self) -> None:
         self.run("BEGIN IMMEDIATE")
 
-    def rows_of_each(self, queries: Sequence[tuple[Query, Values]]) -> list[Rows]:
+    def rows_of_each(self, queries: Sequence[tuple[Select, Values]]) -> list[Rows]:
         packed = ", ".join(f"({_as_one_value(query)})" for query, _ in queries)
         try:
             (texts,) = self.rows(f"SELECT {packed}", *flat(values for _, values in queries))
@@ -163,13 +163,13 @@ def _matches(pattern: str, text: str | None) -> bool:
     return text is not None and re.search(pattern, text) is not None
 
 
-def _as_one_value(query: Query) -> str:
+def _as_one_value(query: Select) -> str:
     """The query's rows as a JSON array. Bytes are in hexadecimal, where NULL is empty."""
     cells = (f"hex({name})" if type_ in BINARY else name for name, type_ in query.columns.items())
     return f"SELECT json_group_array(json_array({', '.join(cells)})) FROM {query.source}"
 
 
-def _unpacked(query: Query, text: str) -> Rows:
+def _unpacked(query: Select, text: str) -> Rows:
     rows: list[list[Any]] = msgspec.json.decode(text)
     for at, type_ in enumerate(query.columns.values()):
         if type_ in BINARY:
