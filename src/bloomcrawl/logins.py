@@ -1,14 +1,27 @@
 """Keeping the logins of URLs out of what is shown, sent or stored.
 
 No pattern can tell where a URL ends in prose: in `（http://a.cn）9:30前发至b@a.cn` all before the @ reads as a login.
-So neither function is for text that a site or a user wrote. That is shown as it is. A site's own secrets are taken out
+So none of this is for text that a site or a user wrote. That is shown as it is. A site's own secrets are taken out
 of it by their values, before it is stored.
 """
 
 import re
+from typing import NamedTuple
 
 _LOGIN = re.compile(r"(?<=://)[^\s/?#]*@")
-_URL_WITH_PASSWORD = re.compile(r"([a-z][a-z\d+.-]*://[^:/?#@]*:)[^/?#]+(@.*)", re.IGNORECASE)
+_URL_WITH_LOGIN = re.compile(r"\s*([a-z][a-z\d+.-]*://)([^/?#]*)@(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class SplitUrl(NamedTuple):
+    scheme: str  # with its ://
+    login: str  # user:password, still escaped
+    rest: str  # from the host on
+
+
+def split_login(url: str) -> SplitUrl | None:
+    """For a value that is one URL, read as a browser reads it. None if it has no login."""
+    found = "@" in url and _URL_WITH_LOGIN.fullmatch(url)
+    return SplitUrl(*found.groups()) if found else None
 
 
 def without_logins(text: str, count: int = 0) -> str:
@@ -18,5 +31,7 @@ def without_logins(text: str, count: int = 0) -> str:
 
 def without_passwords(url: str) -> str:
     """For a value that is one URL, escaped as URLs are. The user's name stays, and so does any other value."""
-    found = "@" in url and url.isascii() and " " not in url and _URL_WITH_PASSWORD.fullmatch(url)
-    return f"{found[1]}***{found[2]}" if found else url
+    if not (url.isascii() and url.isprintable() and " " not in url and (found := split_login(url))):
+        return url
+    user, _, password = found.login.partition(":")
+    return f"{found.scheme}{user}:***@{found.rest}" if password else url

@@ -1,7 +1,7 @@
 """The record, and the row that it starts from."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -74,3 +74,17 @@ class Notice(Struct, kw_only=True):
     def texts(self) -> list[str]:
         """Where words are searched for: the title, the body, and the text of each attachment that has one."""
         return [self.title or "", self.body or "", *(each.text for each in self.attachments if each.text)]
+
+    @property
+    def original(self) -> str:
+        """The key of the first stored copy, which all its copies share."""
+        return self.duplicate_of or self.key
+
+
+def row_of(notice: Notice) -> Row:
+    return Row(**{name: getattr(notice, name) for name in Row.__struct_fields__})
+
+
+def stage_of(notice: Notice) -> int:
+    """Sorts a project's notices into the usual order of their kinds."""
+    return get_args(TenderKind).index(notice.tender.kind if notice.tender else "other")

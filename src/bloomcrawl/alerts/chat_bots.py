@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bloomcrawl.reasons import Code, Reason
+
 NO_CONNECTION = "the connection or login failed"
 NO_RECEIPT = "the reply was not the service's receipt; a gateway or proxy may have answered in its place"
 
@@ -57,8 +59,8 @@ def post_to_bot(bot: ChatBot, plugin: Any, text: str) -> str | None:
 def failure_of(code: int) -> str:
     """`code` is an HTTP status, or a service's own error code."""
     if code in range(300, 309):
-        return f"it answered with a redirect (code {code}); give the address that it has moved to"
-    return NO_RECEIPT if code in (0, *range(200, 300)) else f"it answered with code {code}"
+        return str(Reason(Code.SINK_REDIRECTS, status=code))
+    return NO_RECEIPT if code in (0, *range(200, 300)) else str(Reason(Code.SINK_STATUS, status=code))
 
 
 def _code_in(body: bytes, keys: tuple[str, ...]) -> int | None:

@@ -76,8 +76,7 @@ class NewNotices:
     def _copies(self, entry: Entry) -> list[Mark]:
         notice = entry.notice
         project = self._store.project(bytes.fromhex(notice.project)) if notice.project else []
-        first = notice.duplicate_of or notice.key
-        return [_mark_of(each) for each in project if (each.notice.duplicate_of or each.notice.key) == first]
+        return [_mark_of(each) for each in project if each.notice.original == notice.original]
 
     def _with_first_arrival(self, matches: list[MatchedNotice]) -> list[MatchedNotice]:
         """Those still stored. One that was forgotten and fetched again counts from its first arrival."""

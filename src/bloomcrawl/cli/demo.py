@@ -1,7 +1,7 @@
 """`bloomcrawl demo`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -81,13 +81,13 @@ def _answer(running: "Demo") -> None:
     from bloomcrawl.alerts.fact_text import amount_text, deadline_text
     from bloomcrawl.cli.terminal import table
     from bloomcrawl.demo.question import QUERY, QUESTION, export_options, post_matches
-    from bloomcrawl.notice import TenderKind
+    from bloomcrawl.notice import stage_of
     from bloomcrawl.search.selecting import scan
     from bloomcrawl.store import open_store
 
     with closing(open_store(running.store, create=False)) as store:
         notices = [entry.notice for entry in scan(store, QUERY)]
-    notices.sort(key=lambda notice: get_args(TenderKind).index(notice.tender.kind if notice.tender else "other"))
+    notices.sort(key=stage_of)
     asyncio.run(post_matches(running.store, running.alerts))
     rows: list[list[str | int]] = [
         [

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict, astuple, replace
 
 from bloomcrawl.linking.traits import Traits
-from bloomcrawl.notice import Attachment, Notice, Row, Tender
+from bloomcrawl.notice import Attachment, Notice, Row, Tender, row_of
 from bloomcrawl.store.backend import StoreBackend
 from bloomcrawl.store.contract import EncodedContent, Key, PreparedRow, Record
 
@@ -149,8 +149,7 @@ def whole_row(backend: StoreBackend, key: Key, row: Row) -> Row:
 def whole_notice(backend: StoreBackend, key: Key, notice: Notice) -> Notice:
     if _DIGEST_FIELD not in notice.fields:
         return notice
-    excerpt = Row(**{name: getattr(notice, name) for name in Row.__struct_fields__})
-    return replace(notice, **asdict(whole_row(backend, key, excerpt)))
+    return replace(notice, **asdict(whole_row(backend, key, row_of(notice))))
 
 
 def drop_parts(backend: StoreBackend, keys: Collection[Key]) -> None:

@@ -19,6 +19,7 @@ from bloomcrawl.authoring.init.request_values import Keys, parameters_of
 from bloomcrawl.errors import BadInput
 from bloomcrawl.extract.urls import resolve
 from bloomcrawl.infer.dom.links import literal
+from bloomcrawl.logins import split_login
 from bloomcrawl.sites.compiled.requests import FORM
 from bloomcrawl.sites.templates.escaping import login_header
 
@@ -28,15 +29,14 @@ _BROWSER_HEADERS = re.compile(
     r"|sentry-trace|x-client-data|x-request-id"
 )
 _ANALYTICS = re.compile(r"Hm_l|HMACCOUNT|_ga[_t=]|_gid=|_gcl|__utm|_fbp=|_pk_|CNZZDATA|UM_distinctid|_gscu|_trs_u")
-_LOGIN = re.compile(r"(\w+://)([^/?#]*)@")
 _MOST_BRACKETS = 100
 
 
 def site_keys(copied: CopiedRequest, credentials: Credentials, from_page: bool = False) -> Keys:
     """A site file that has only its list's request."""
     url, headers = copied.url.strip(), dict(copied.headers)
-    if login := _LOGIN.match(url):
-        url, headers["Authorization"] = login[1] + url[login.end() :], login_header(login[2])
+    if found := split_login(url):
+        url, headers["Authorization"] = found.scheme + found.rest, login_header(found.login)
     url, _, fragment = SESSION_IN_PATH.sub("", url).partition("#")
     address, _, query = url.partition("?")
     request: Keys = {"url": url + f"#{fragment}" * fragment.startswith(("/", "!"))}
@@ -82,8 +82,8 @@ def checked_url(text: str) -> str:
         text = f"{'http' if is_local else 'https'}://{text}"
     if not (url := resolve("", text)):
         raise BadInput("give the address of a list page, beginning with http:// or https://, or use --curl")
-    if login := _LOGIN.match(text):
-        url = url.replace("//", f"//{login[2]}@", 1)
+    if found := split_login(text):
+        url = url.replace("//", f"//{found.login}@", 1)
     # A query is kept as it was typed, since only the page can tell its encoding.
     return url.partition("?")[0] + "?" + text.partition("?")[2] if "?" in url.partition("#")[0] else url
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from bloomcrawl.crawl.identity.addresses import HOST, differences, parts_of
-from bloomcrawl.notice import Notice, Row
+from bloomcrawl.notice import Row, row_of
 from bloomcrawl.store.contract import Entry, Key, Selection, Store
 
 MOST_SEARCHED = 2000  # notices, for the rows of one page
@@ -23,10 +23,6 @@ class StoredRow(Struct, frozen=True):
     row: Row
     is_complete: bool = False
     revision: int = 0
-
-
-def row_of(notice: Notice) -> Row:
-    return Row(**{name: getattr(notice, name) for name in Row.__struct_fields__})
 
 
 def read_stored(store: Store, keys: Collection[Key]) -> dict[Key, StoredRow]:

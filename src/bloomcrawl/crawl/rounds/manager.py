@@ -132,7 +132,7 @@ class Rounds:
             return tasks
         plans = round_plans(self._store, [name for name in rounds if may_skip_lists(sites[name])])
         skipped = {
-            (name, f"list:{each}")
+            (name, list_page.task_id(each))
             for name, plan in plans.items()
             if plan.round == rounds[name].number
             for each in plan.skipped

@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from bloomcrawl.crawl.identity.stored import row_of
 from bloomcrawl.crawl.tasks import detail
 from bloomcrawl.crawl.tasks.detail import DetailJob
 from bloomcrawl.crawl.tasks.notice_updates import as_listed, list_of
 from bloomcrawl.frontier.contract import Task
+from bloomcrawl.notice import row_of
 from bloomcrawl.sites import Site
 from bloomcrawl.store.contract import Selection, Store
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from bloomcrawl.crawl.state.progress import Round
+from bloomcrawl.crawl.state.progress import Round, SiteState
 from bloomcrawl.crawl.state.records import Name, RecordTable
 from bloomcrawl.store.contract import Store
 
@@ -23,6 +23,10 @@ class RoundPlan(Struct, omit_defaults=True):
     due: dict[str, float] = {}  # of every list
     wait: float = 0  # until the next round
     failed: int = 0  # the site's failed details
+
+    def is_for(self, state: SiteState) -> bool:
+        """Whether it was made when the site's latest round ended."""
+        return self.started is not None and (self.round, self.started) == (state.round, state.started)
 
 
 def may_skip_lists(site: "Site") -> bool:

@@ -47,8 +47,12 @@ def build(site: Site, job: ListJob) -> Task:
         host = site.list_host(job.scope()) or NO_HOST
     except SiteFault:
         host = NO_HOST
-    task_id = f"{'peek' if job.report.mode == 'peek' else 'list'}:{job.list_name}"
-    return Task(site.name, task_id, host, encode_job(job), BACKFILL_LIST_PRIORITY if job.backfill else LIST_PRIORITY)
+    priority = BACKFILL_LIST_PRIORITY if job.backfill else LIST_PRIORITY
+    return Task(site.name, task_id(job.list_name, job.report.mode == "peek"), host, encode_job(job), priority)
+
+
+def task_id(list_name: str, is_peek: bool = False) -> str:
+    return f"{'peek' if is_peek else 'list'}:{list_name}"
 
 
 async def run(context: TaskContext, job: ListJob) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.identity.stored import row_of
 from bloomcrawl.crawl.pages.page import PageError, is_gone
 from bloomcrawl.crawl.state.jobs import BACKFILL_PRIORITY, Job, encode_job
 from bloomcrawl.crawl.state.missing_work import REFETCH_REQUESTS, REFETCHES, Refetch, RefetchRequest
@@ -15,7 +14,7 @@ from bloomcrawl.crawl.tasks.context import TaskContext
 from bloomcrawl.crawl.tasks.detail import detail_host
 from bloomcrawl.crawl.tasks.notice_updates import as_listed, list_of, read_again
 from bloomcrawl.frontier.contract import Task
-from bloomcrawl.notice import Row
+from bloomcrawl.notice import Row, row_of
 from bloomcrawl.sites import Site
 from bloomcrawl.store.contract import Key, Selection, Store
 

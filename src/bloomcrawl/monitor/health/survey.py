@@ -142,7 +142,7 @@ def overrun_after(state: SiteState) -> timedelta:
 def _next_round(state: SiteState, plan: RoundPlan | None, now: datetime) -> datetime | None:
     if state.paused or not (state.started and state.ended):
         return None
-    wait = plan.wait if plan and plan.started == state.started else state.every  # only `every: auto` has plans
+    wait = plan.wait if plan and plan.is_for(state) else state.every  # only `every: auto` has plans
     return now if state.asked else state.started + timedelta(seconds=wait)
 
 

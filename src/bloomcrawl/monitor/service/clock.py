@@ -1,10 +1,16 @@
 """Measuring how long ago a stored time was, although clocks are set back and machines disagree."""
 
 import time
+import zlib
 from collections.abc import Hashable
 
 MOST_CLOCK_DIFFERENCE = 60.0  # seconds by which clocks ordinarily disagree
 LONG_AGO = 0.0
+
+
+def stagger(site: str) -> float:
+    """A fixed number from 0 to 1, by which the rounds of different sites are spread out."""
+    return zlib.crc32(site.encode()) / 2**32
 
 
 class SteadyClock:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-import zlib
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from bloomcrawl.crawl.state.progress import SITES, Mode, Round, SiteState, site_
 from bloomcrawl.crawl.state.records import Name
 from bloomcrawl.monitor.health.survey import overrun_after
 from bloomcrawl.monitor.service.auto.planner import Planner
-from bloomcrawl.monitor.service.clock import SteadyClock
+from bloomcrawl.monitor.service.clock import SteadyClock, stagger
 from bloomcrawl.sites import Site
 
 log = logging.getLogger(__name__)
@@ -29,7 +28,7 @@ MOST_EARLY_SHARE = 0.1  # the share of its period by which a start may come earl
 def next_start(name: str, every: timedelta, started: datetime) -> datetime:
     """Never later than `every`. Each site drifts to its own place in the period, which spreads them out."""
     period, due = every.total_seconds(), started + every
-    place = zlib.crc32(name.encode()) / 2**32 * period
+    place = stagger(name) * period
     return due - timedelta(seconds=min((due.timestamp() - place) % period, MOST_EARLY_SHARE * period))
 
 

@@ -12,6 +12,7 @@ from urllib.parse import unquote_plus
 from bloomcrawl.errors import BadInput
 from bloomcrawl.extract import browser_encoding
 from bloomcrawl.extract.urls import host_of, query_codec, resolve
+from bloomcrawl.logins import split_login
 from bloomcrawl.sites.faults import Fault, KeyPath, SiteFault
 from bloomcrawl.sites.templates import escaping
 from bloomcrawl.sites.templates.template import Escape, Template, compile_template
@@ -25,7 +26,6 @@ _Renderer = Callable[[Context], Any]
 _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _COMPUTED_HEADERS = ("content-length", "transfer-encoding")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*(\{\s*"|\[\s*"|\{\s*\}|\[\s*\]|\[\s*\{\{.*\]\s*$)')
-_LOGIN = re.compile(r"\s*https?://([^/?#]*)@", re.IGNORECASE)
 _FIXED_ORIGIN = re.compile(r"\s*https?://[^/?#{]+(?=[/?#]|$)", re.IGNORECASE)
 
 
@@ -183,7 +183,8 @@ class RequestTemplate:
     def _resolve(self, written: str, base: str) -> str:
         url = resolve(base, written, self._codec) if written.strip() else None
         if url is None:
-            raise SiteFault(f"`{_LOGIN.sub('//', written)[:200]}` is not a URL that begins with http:// or https://")
+            shown = f"//{found.rest}" if (found := split_login(written)) else written
+            raise SiteFault(f"`{shown[:200]}` is not a URL that begins with http:// or https://")
         return url
 
     def _with_query(self, url: str, parameters: dict[str, Any], keeps_own: bool) -> str:
@@ -234,5 +235,4 @@ def _json_body(spec: Any, parts: _PartCompiler) -> Callable[[Context], bytes]:
 
 
 def _login(url: str) -> dict[str, str]:
-    found = "@" in url and _LOGIN.match(url)
-    return {"Authorization": escaping.login_header(found[1])} if found else {}
+    return {"Authorization": escaping.login_header(found.login)} if (found := split_login(url)) else {}

@@ -14,6 +14,7 @@ from bloomcrawl.sites.templates.values import json_of, map_text
 PREFIX = "BLOOMCRAWL_SECRET_"
 SHORTEST_IN_RECORDS = 6  # a shorter one would be found by chance in honest text
 
+# Not `logins.split_login`: this reads a template, and a typed password may hold a bare ? or #.
 _PASSWORD_IN_URL = re.compile(r"(\s*\w+://([^\s:/?#@]*):)([^\s/{}]+)(@([^\s/?#@]+).*)", re.DOTALL)
 _ORIGIN = r"(?P<origin>^https?://[^/?#]*)"  # is left alone, or the link would lead nowhere
 _BASIC_LOGIN = re.compile(r"Basic ([0-9A-Za-z+/]{4,})=*")

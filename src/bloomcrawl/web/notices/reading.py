@@ -1,12 +1,11 @@
 """One notice: its facts, text, versions and files, and its project's timeline."""
 
 from http import HTTPStatus
-from typing import get_args
 from urllib.parse import quote
 
 from aiohttp import web
 
-from bloomcrawl.notice import Notice, TenderKind
+from bloomcrawl.notice import Notice, stage_of
 from bloomcrawl.search.criteria import day_of
 from bloomcrawl.store.contract import Entry, Selection
 from bloomcrawl.web.data import DashboardData
@@ -81,14 +80,10 @@ class ReadingPage:
         project = self._store.project(bytes.fromhex(notice.project)) if notice.project else []
         copies: dict[str, list[Notice]] = {}
         for each in sorted((entry.notice for entry in project), key=_order_of_events):
-            copies.setdefault(each.duplicate_of or each.key, []).append(each)
+            copies.setdefault(each.original, []).append(each)
         return [sorted(group, key=lambda each: each.key != notice.key) for group in copies.values()]
 
 
 def _order_of_events(notice: Notice) -> tuple[object, ...]:
     """Many sites give only the day. Within one, the kinds come in their usual order."""
-    return (
-        day_of(notice),
-        get_args(TenderKind).index(notice.tender.kind if notice.tender else "other"),
-        notice.published or "",
-    )
+    return day_of(notice), stage_of(notice), notice.published or ""

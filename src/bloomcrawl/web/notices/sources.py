@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from bloomcrawl.crawl.identity.stored import row_of
 from bloomcrawl.crawl.services.downloads import INDEX
 from bloomcrawl.crawl.tasks.notice_updates import list_of
 from bloomcrawl.errors import BloomcrawlError
-from bloomcrawl.notice import Notice
+from bloomcrawl.notice import Notice, row_of
 from bloomcrawl.sites import Scope, Site
 
 _SAVED_PATH = re.compile(r"[0-9a-f]{2}/[0-9a-f]{64}(\.[a-z0-9]+)?")

@@ -3,7 +3,6 @@
 All that it knows is in the store, and each round is counted once, so any number of services may plan, and restart.
 """
 
-import zlib
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
@@ -16,6 +15,7 @@ from bloomcrawl.crawl.state.round_plans import ROUND_PLANS, RoundPlan, round_pla
 from bloomcrawl.monitor.service.auto.arrivals import ARRIVALS, Arrivals, local_hours
 from bloomcrawl.monitor.service.auto.budget import Budget, list_model
 from bloomcrawl.monitor.service.auto.first_estimates import first_estimates
+from bloomcrawl.monitor.service.clock import stagger
 from bloomcrawl.sites import Site
 from bloomcrawl.store.contract import Store
 
@@ -39,7 +39,7 @@ class Planner:
     def wait(self, name: str, state: SiteState) -> timedelta | None:
         """From the start of the site's latest round to that of its next. None until that round is planned."""
         plan = self._plans.get(name)
-        return timedelta(seconds=plan.wait) if plan and _is_for(plan, state) else None
+        return timedelta(seconds=plan.wait) if plan and plan.is_for(state) else None
 
     def lists_not_due(self, name: str, waited: timedelta) -> dict[str, float]:
         """For a round that begins this long after the one before: the seconds until each is due."""
@@ -67,7 +67,7 @@ class Planner:
 
         def change(name: Name, plan: RoundPlan | None) -> RoundPlan | None:
             site, state, plan = sites[name[0]], waiting[name[0]], plan or RoundPlan()
-            if _is_for(plan, state) or plan.round > state.round:
+            if plan.is_for(state) or plan.round > state.round:
                 return None  # Another service was first.
             due = dict(plan.skipped) if plan.round == state.round else {}
             for each in site.lists:
@@ -137,7 +137,7 @@ class Planner:
         if failures := len(list(takewhile(lambda report: not _has_read(report), progress.passes))):
             seconds = min(3600 * model.shortest * 2 ** (failures - 1), RETRY_WITHIN)
         # Short of the bound, so that the pass ends within it. Sites differ in how far, which spreads them out.
-        share = 0.9 + 0.05 * zlib.crc32(site.name.encode()) / 2**32
+        share = 0.9 + 0.05 * stagger(site.name)
         return max(3600 * model.shortest, min(seconds, 3600 * model.longest * share))
 
 
@@ -149,10 +149,6 @@ def _finished(site: Site, state: SiteState, plan: RoundPlan, due: dict[str, floa
     wait = max(wait, min(shortest, 0.04 * site.every.total_seconds()))
     skipped = plan.skipped if plan.round == state.round else {}
     return RoundPlan(state.round, skipped, state.started, due, wait, state.failed)
-
-
-def _is_for(plan: RoundPlan, state: SiteState) -> bool:
-    return plan.started is not None and (plan.round, plan.started) == (state.round, state.started)
 
 
 def _has_read(report: PassReport) -> bool:
