@@ -36,7 +36,7 @@ def read(simulated, rules=None, old=frozenset(), meddle=lambda page, request: No
         if summary.keys and not state.probing:
             rows = [int.from_bytes(key) for key in summary.keys]
             seen.update(rows)
-            summary = summary.with_old([row in old for row in rows])
+            summary = replace(summary, old=[row in old for row in rows])
         if decision := next_page(state, summary, rules):
             return Outcome(decision, seen, request, state)
         state = msgspec.msgpack.decode(msgspec.msgpack.encode(state), type=PagerState)

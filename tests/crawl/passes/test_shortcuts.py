@@ -64,7 +64,7 @@ class Reader:
         if summary.keys and not job.pager.probing:
             clocks = [self.listed.setdefault(key, len(self.listed) + 1) for key in summary.keys]
             job.latest_listed = max(job.latest_listed, *clocks)
-            summary = summary.with_old([clock <= (job.watermark or 0) for clock in clocks])
+            summary = replace(summary, old=[clock <= (job.watermark or 0) for clock in clocks])
         decision = next_page(job.pager, summary, rules)
         job.full_size, job.profile.usual_size = job.pager.full_size or job.full_size, job.pager.size
         job.unaccounted = unaccounted(job.pager, rules)

@@ -67,7 +67,7 @@ async def save(trial: Trial, recorder: RecordingSession) -> None:
 
 
 async def replay(site: Site, folder: Path, *, accept: bool = False) -> Trial:
-    """Each change is a problem, unless it is to be accepted. The site must have been loaded for a for_replay."""
+    """Each change is a problem, unless it is to be accepted. The site must have been loaded with `for_replay`."""
     index = _read_json(folder / INDEX, _Index)
     if index.list_name not in site.lists:
         problem = f"the site no longer has this list; delete {folder} if that is meant"

@@ -11,7 +11,7 @@ from bloomcrawl.extract.urls import canonical
 from bloomcrawl.notice import Row
 
 PATH = "the path"  # among the parts of a link, beside the names of its parameters
-_SAME_MOMENT_SECONDS = 5  # seconds
+_SAME_MOMENT_SECONDS = 5
 
 
 def changing_parts(earlier: list[Row], pages: Sequence[list[Row]]) -> list[str]:

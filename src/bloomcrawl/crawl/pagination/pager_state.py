@@ -1,7 +1,7 @@
 """The position in a list, and what its pages have shown so far."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise
 from typing import Any
 
@@ -73,9 +73,6 @@ class PageSummary:
     carry: dict[str, Any] | None = None
     total_rows: int | None = None
     total_pages: int | None = None
-
-    def with_old(self, old: list[bool]) -> "PageSummary":
-        return replace(self, old=old)
 
     @property
     def all_old(self) -> bool:
