@@ -97,7 +97,7 @@ def _show_sinks(sinks: list["SinkLag"]) -> None:
 
 
 def _show_lists(site: "SiteHealth") -> None:
-    from bloomcrawl.monitor.health.list_labels import list_labels
+    from bloomcrawl.crawl.state.list_labels import list_labels
 
     labels = list_labels(each.name for each in site.lists)
     for each in site.lists:

@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from aiohttp import web
 
+from bloomcrawl.crawl.state.list_labels import list_labels
 from bloomcrawl.crawl.state.progress import (
     DETAIL_REPLIES,
     LIST_REPLIES,
@@ -20,7 +21,6 @@ from bloomcrawl.errors import BloomcrawlError, Unavailable
 from bloomcrawl.frontier.contract import Queue
 from bloomcrawl.monitor.health.delays import delay_of
 from bloomcrawl.monitor.health.fixes.suggestions import Fix, suggest_fixes
-from bloomcrawl.monitor.health.list_labels import list_labels
 from bloomcrawl.monitor.health.replies import detail_reply, list_reply
 from bloomcrawl.monitor.health.survey import WORST_FIRST, SiteHealth
 from bloomcrawl.reasons import Reason

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from bloomcrawl.crawl.state.list_labels import list_labels
 from bloomcrawl.crawl.state.missing_work import failed_work
 from bloomcrawl.crawl.state.progress import LISTS, SiteState, never_listed, site_states
 from bloomcrawl.crawl.state.stats import Counts, Stats
@@ -53,7 +54,8 @@ def summarise(store: Store, names: list[str], stats: Stats, unfinished: Mapping[
             for each in state.lists
             if (name, each) in lists and lists[name, each].passes
         }
-        gaps = [f"{each} {gap.reason}".strip() for each, report in reports.items() for gap in report.gaps]
+        labels = list_labels(state.lists)
+        gaps = [f"{labels[each]} {gap.reason}".strip() for each, report in reports.items() for gap in report.gaps]
         problems = gaps[:SHOWN_GAPS] + ([f"and {len(gaps) - SHOWN_GAPS} more gaps"] if gaps[SHOWN_GAPS:] else [])
         lost = sorted({field for report in reports.values() for field in report.lost_fields})
         problems += [f"`{field}` finds nothing any more, so notices are stored without it" for field in lost]

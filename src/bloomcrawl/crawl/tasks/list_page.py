@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.passes.lifecycle import start_pass
 from bloomcrawl.crawl.state import former_keys
 from bloomcrawl.crawl.state.jobs import BACKFILL_LIST_PRIORITY, LAST_PRIORITY, LIST_PRIORITY, NO_HOST, encode_job
+from bloomcrawl.crawl.state.list_labels import list_labels
 from bloomcrawl.crawl.state.progress import LIST_REPLIES, LISTS, ListProgress, Round
 from bloomcrawl.crawl.state.retries import retry_delay
 from bloomcrawl.crawl.tasks.context import TaskContext
@@ -40,6 +42,7 @@ MOST_RESTARTS = 3
 SAVE_AFTER_PAGES = 3
 LONG_WAIT_SECONDS = 60
 _STARTED = time.time()
+_labels = lru_cache(maxsize=64)(list_labels)  # a site may have thousands of lists, each with a line to log
 
 
 def build(site: Site, job: ListJob) -> Task:
@@ -244,7 +247,8 @@ async def _requeue_or_end(context: TaskContext, job: ListJob, goes_on: bool) -> 
 
 
 def _name(context: TaskContext, job: ListJob) -> str:
-    return f"{context.site.name} {job.list_name}".strip()
+    label = _labels(tuple(context.site.lists)).get(job.list_name, job.list_name)
+    return f"{context.site.name} {label}".strip()
 
 
 def _in_words(decision: Decision, job: ListJob) -> str:

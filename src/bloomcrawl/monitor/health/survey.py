@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from bloomcrawl.crawl.state.list_labels import list_labels
 from bloomcrawl.crawl.state.missing_work import failed_work
 from bloomcrawl.crawl.state.progress import (
     LISTS,
@@ -20,7 +21,6 @@ from bloomcrawl.crawl.state.progress import (
 )
 from bloomcrawl.crawl.state.round_plans import ROUND_PLANS, RoundPlan
 from bloomcrawl.monitor.health.file_records import SiteFile, site_files_of
-from bloomcrawl.monitor.health.list_labels import list_labels
 from bloomcrawl.reasons import Code, Reason, Stop
 from bloomcrawl.store.contract import SiteTotals, Store
 
