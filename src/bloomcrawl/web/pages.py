@@ -10,6 +10,7 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from multidict import MultiDict
 
+from bloomcrawl.alerts.fact_text import minute_text
 from bloomcrawl.logins import without_logins
 from bloomcrawl.store.storable import storable_text
 from bloomcrawl.web.guard import Guard
@@ -41,6 +42,7 @@ class Pages:
             "excerpt": excerpt,
             "link_target": link_target,
             "marked": marked,
+            "minute": minute_text,
             "number": "{:,}".format,
             "without_logins": without_logins,
         }
