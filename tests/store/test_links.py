@@ -232,6 +232,14 @@ def test_what_is_still_open(store, notices, still_open):
     assert sorted(numbers(store, facts=FactFilter(open_at=datetime.now(UTC)))) == still_open
 
 
+@pytest.mark.parametrize("fact", ["province", "city"])
+def test_a_place_that_is_not_valid_text_is_found_as_it_was_stored(any_store, fact):
+    place = "a\0b\udcff"
+    any_store.add_rows([tender(0, **{fact: place}), tender(1)])
+    wanted = FactFilter(provinces=[place]) if fact == "province" else FactFilter(cities=[place])
+    assert numbers(any_store, facts=wanted) == [0]
+
+
 def test_the_notices_read_for_one_link_are_bounded(store, monkeypatch):
     store.add_rows(
         [tender(n, kind="award", winners=[f"公司{n}"], day=1 + n % 28) for n in range(3 * MOST_MEMBERS // 2)]

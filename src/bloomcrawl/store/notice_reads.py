@@ -9,6 +9,7 @@ from bloomcrawl.notice import Notice
 from bloomcrawl.store.backend import Item, timestamp
 from bloomcrawl.store.contract import (
     Entry,
+    FactFilter,
     Key,
     Known,
     MissingDetail,
@@ -164,7 +165,13 @@ def storable_selection(selection: Selection) -> Selection:
         url=selection.url and storable_text(selection.url),
         sites=selection.sites and [storable_text(site) for site in selection.sites],
         words=[storable_text(word) for word in selection.words if word],
+        facts=selection.facts and _storable_places(selection.facts),
     )
+
+
+def _storable_places(facts: FactFilter) -> FactFilter:
+    provinces, cities = ([storable_text(name) for name in names] for names in (facts.provinces, facts.cities))
+    return replace(facts, provinces=provinces, cities=cities)
 
 
 def _is_pending_match(item: Item, selection: Selection) -> bool:
