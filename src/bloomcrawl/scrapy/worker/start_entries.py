@@ -12,6 +12,7 @@ from bloomcrawl.errors import BadInput, Unavailable
 from bloomcrawl.frontier.contract import LEASE_SECONDS
 from bloomcrawl.logins import without_logins
 from bloomcrawl.redis_connection import outages
+from bloomcrawl.redis_connection.internals import is_wrong_type
 from bloomcrawl.scrapy.outcome import crawl_for
 from bloomcrawl.scrapy.spiders import RedisMixin
 from bloomcrawl.scrapy.tasks.jobs import StartEntry
@@ -36,7 +37,7 @@ class StartEntries:
         try:
             held, *taken = await self._take((self.key, self._taken), arguments)
         except ResponseError as error:
-            if "WRONGTYPE" not in str(error):
+            if not is_wrong_type(error):
                 raise
             raise BadInput(
                 f"{self.key} is not a Redis {spider.start_kind}. See REDIS_START_URLS_AS_SET and _AS_ZSET."
