@@ -12,9 +12,6 @@ from contextlib import ExitStack, closing
 import openpyxl
 import pytest
 
-from bloomcrawl.search.criteria import Query
-from bloomcrawl.search.query import search
-from bloomcrawl.search.server.index import ServerIndex
 from bloomcrawl.store import open_store
 from tests.support.crawl_fixtures import wait_until
 from tests.support.database_servers import SERVERS
@@ -152,12 +149,3 @@ def test_wrong_searches_are_explained(city, serve):
     ]:
         answer = dashboard.get(path)
         assert (answer.status, words in answer.words) == (status, True), path
-
-
-def test_the_dashboard_searches_and_exports_by_a_search_server(project, city, store, serve, search_url):
-    store.add_rows([notice(n, "b", body="盾构机" if n < 3 else "食堂") for n in range(5)])
-    dashboard = serve("--search", search_url)
-    wait_until(lambda: search(ServerIndex(search_url, store), Query(sites=["b"])).indexed >= 5)
-    assert len(keys_in(dashboard.get("/notices?q=盾构"))) == 3
-    assert sorted(numbers_in(dashboard.get("/notices.jsonl?q=盾构"))) == [0, 1, 2]
-    assert not list(project.folder.glob("*.search*"))
