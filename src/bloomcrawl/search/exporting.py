@@ -9,7 +9,7 @@ from bloomcrawl.search.contract import IndexFailed, SearchIndex
 from bloomcrawl.search.criteria import Query
 from bloomcrawl.search.order import END, position_of, positions_of
 from bloomcrawl.search.selecting import MOST_KEYS, matching, scan, stored_entries, with_related
-from bloomcrawl.store.contract import Entry, Selection, Store
+from bloomcrawl.store.contract import FACTS_PROGRESS, Entry, Selection, Store
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def _asks_for_text(query: Query) -> bool:
 
 def _has_settled_facts(store: Store) -> bool:
     """Until `bloomcrawl facts` has ended, an index does not know that its facts are old."""
-    return not store.records("facts progress")
+    return not store.records(FACTS_PROGRESS)
 
 
 def _in_cursor_order(index: SearchIndex, query: Query, after: int) -> Iterator[Entry]:

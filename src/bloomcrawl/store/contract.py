@@ -14,6 +14,7 @@ from bloomcrawl.linking.traits import Traits
 from bloomcrawl.notice import Notice, Row, Tender
 
 Key = bytes  # 16 bytes
+FACTS_PROGRESS = "facts progress"  # the kind of the record that exists until `bloomcrawl facts` has ended
 
 
 class State(IntEnum):

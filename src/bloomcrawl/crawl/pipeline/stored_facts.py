@@ -8,7 +8,7 @@ from bloomcrawl.crawl.pipeline.facts import read_facts_again
 from bloomcrawl.crawl.state.records import RecordTable
 from bloomcrawl.notice import Tender
 from bloomcrawl.sites import Site
-from bloomcrawl.store.contract import Entry, Store
+from bloomcrawl.store.contract import FACTS_PROGRESS, Entry, Store
 from bloomcrawl.store.follower import read_batch
 
 FACTS_BATCH_NOTICES = 500
@@ -22,7 +22,7 @@ class FactsProgress(Struct):
     changed: int = 0
 
 
-_PROGRESS = RecordTable("facts progress", FactsProgress)
+_PROGRESS = RecordTable(FACTS_PROGRESS, FactsProgress)
 
 
 def reread_facts(store: Store, sites: Sequence[Site], report: Callable[[int], None] = lambda _: None) -> FactsProgress:
