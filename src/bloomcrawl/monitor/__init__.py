@@ -1,1 +1,1 @@
-"""Running unattended: the schedule, health, repairs and alerts."""
+"""Running unattended: the schedule, health and repairs."""

@@ -111,10 +111,6 @@ class TenderWords(NamedTuple):
     states_tender: str
     states_contract: str
     states_award: str
-    # Links
-    attempt: str  # a repeated call
-    title_filler: str
-    own_office: str  # an ending that names the same buyer
 
 
 _WON = "{中标,成交,中选,中价,中标（成交）,中标成交,成交（中标）,中标/成交,中标、成交,入围}"
@@ -234,10 +230,6 @@ _PATTERNS = {
         states_tender="获取(?:招标|采购|磋商)文件|(?:招标|采购)文件的?获取|资格要求",
         states_contract="合同主体|合同签订日期:|合同公告日期",
         states_award="(?:中标|成交|采购|（成交）) ?(?:结果|信息|情况)|供应商排名",
-        attempt=rf"第?(?P<attempt>{_COUNT})次(?!性|供水|装修|设备|回路|加压|开发|搬运|深化|全国|会议|代表|[一-鿿]{{0,6}}[普调]查)|重新(?:招标|采购)|重招",
-        own_office="本级|本部|机关",
-        title_filler="公开|竞争性|电子化|邀请|招标|采购|项目|磋商|谈判|询价|比选|单一来源|结果|候选人|中标|成交|中选|评标"
-        "|更正|变更|澄清|延期|废标|流标|终止|失败|合同|公告|公示|通知|的",
     ),
 }
 

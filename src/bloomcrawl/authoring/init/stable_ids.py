@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 from bloomcrawl.authoring.init.fixed_dates import DAY_SECONDS, epoch_seconds
 from bloomcrawl.authoring.init.page_parameters import is_page_name
+from bloomcrawl.crawl.identity.addresses import without
 from bloomcrawl.extract.urls import canonical
 from bloomcrawl.notice import Row
 
@@ -32,7 +33,7 @@ def changing_parts(earlier: list[Row], pages: Sequence[list[Row]]) -> list[str]:
 
 def stable_pattern(rows: list[Row], changing: list[str]) -> str | None:
     """It finds every other part in which the links differ, as one alone may repeat further down the list."""
-    urls = list({str(_without(_parts(row.url), changing)): row.url for row in rows if row.url}.values())
+    urls = list({str(without(_parts(row.url), changing)): row.url for row in rows if row.url}.values())
     links = [_parts(url) for url in urls]
     names = sorted(links[0], key=lambda name: name != PATH and urls[0].find(f"{name}=", urls[0].find("?")))
     varying = [name for name in names if name not in changing and len({parts.get(name) for parts in links}) > 1]
@@ -50,10 +51,6 @@ def stable_pattern(rows: list[Row], changing: list[str]) -> str | None:
 def _parts(url: str) -> dict[str, str]:
     path, _, query = canonical(url).partition("?")
     return {PATH: path} | dict(parse_qsl(query, errors="backslashreplace"))
-
-
-def _without(parts: dict[str, str], names: list[str]) -> dict[str, str]:
-    return {name: value for name, value in parts.items() if name not in names}
 
 
 def _is_clock(values: list[str]) -> bool:
