@@ -6,6 +6,7 @@ of it by their values, before it is stored.
 """
 
 import re
+from base64 import b64encode
 from typing import NamedTuple
 
 _LOGIN = re.compile(r"(?<=://)[^\s/?#]*@")
@@ -22,6 +23,11 @@ def split_login(url: str) -> SplitUrl | None:
     """For a value that is one URL, read as a browser reads it. None if it has no login."""
     found = "@" in url and _URL_WITH_LOGIN.fullmatch(url)
     return SplitUrl(*found.groups()) if found else None
+
+
+def basic_login(user: str, password: str) -> str:
+    """The value of an Authorization header."""
+    return "Basic " + b64encode(f"{user}:{password}".encode(errors="replace")).decode()
 
 
 def without_logins(text: str, count: int = 0) -> str:

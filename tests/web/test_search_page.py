@@ -198,5 +198,6 @@ def test_a_copied_search_loads_as_a_rule_that_selects_the_same_notices(serve, op
         copied = page.evaluate("navigator.clipboard.readText()")
         (file := tmp_path / "_alerts.yaml").write_text(f"receivers: {{team: 'json://127.0.0.1'}}\n{copied}", "utf-8")
         (rule,) = load_alert_config(str(file), ["001"]).rules
+        assert "health: false" in copied
         shown = page.locator(".results a[href^='/notices/']").evaluate_all("all => all.map(a => a.pathname.slice(9))")
         assert {entry.notice.key for entry in scan(store, rule.query)} == set(shown) == {key(n).hex() for n in numbers}

@@ -17,9 +17,7 @@ def index(
     """Bring the search index up to date. `run` does this by itself. If interrupted, `index` goes on."""
     from contextlib import closing
 
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from bloomcrawl.cli.progress_bar import progress_bar
     from bloomcrawl.crawl.rounds.summary import count
     from bloomcrawl.search.opening import open_index
     from bloomcrawl.store import open_store
@@ -29,12 +27,11 @@ def index(
         chosen, total = open_index(store, opened, search), opened.cursor()
         if rebuild:
             chosen.clear()
-        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-            bar = progress.add_task("Indexing", total=total)
+        with progress_bar("Indexing") as report:
             while (behind := chosen.feed()) != 0:
                 if behind is None:
                     time.sleep(CURSOR_POLL_SECONDS)  # another process is feeding it
                 else:
-                    progress.update(bar, completed=max(0, total - behind))
+                    report(max(0, total - behind), total)
         notices = sum(totals.notices for totals in opened.site_totals().values())
     print(f"The index {chosen} is up to date, with {count(notices, 'notice')}.", file=sys.stderr)

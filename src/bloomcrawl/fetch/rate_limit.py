@@ -39,12 +39,12 @@ def retry_after(reply: Reply) -> float | None:
     value = reply.headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", value):
         return float(value)
-    if (until := _timestamp(value)) is None:
+    if (until := http_timestamp(value)) is None:
         return None
-    return max(0.0, until - (_timestamp(reply.headers.get("date", "")) or time.time()))
+    return max(0.0, until - (http_timestamp(reply.headers.get("date", "")) or time.time()))
 
 
-def _timestamp(http_date: str) -> float | None:
+def http_timestamp(http_date: str) -> float | None:
     try:
         return mktime_tz(parts) if (parts := parsedate_tz(http_date)) else None
     except (ValueError, OverflowError):

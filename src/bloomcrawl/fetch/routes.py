@@ -1,7 +1,6 @@
 """Where a URL leads, and by what way a site may get there."""
 
 import re
-from base64 import b64encode
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from yarl import URL
 
 from bloomcrawl.extract.urls import host_of, plain_url
 from bloomcrawl.fetch.errors import Refused
+from bloomcrawl.logins import basic_login
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.wire import Access
 
@@ -79,9 +79,7 @@ def proxy_name(proxy: str) -> Reason:
 def _route(authority: str, access: Access, proxy: str | None) -> tuple[Route, str | None]:
     url = URL(authority, encoded=True)
     origin = f"{url.scheme}://{authority.partition('//')[2].rpartition('@')[2]}"
-    login = (
-        "Basic " + b64encode(f"{url.user or ''}:{url.password or ''}".encode()).decode() if "@" in authority else None
-    )
+    login = basic_login(url.user or "", url.password or "") if "@" in authority else None
     may_be_private = _plain_name(url.raw_host or "") in map(_plain_name, access.private_hosts)
     return Route(origin, host_of(origin + "/"), may_be_private, proxy, access.verify_tls), login
 

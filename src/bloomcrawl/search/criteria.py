@@ -81,7 +81,9 @@ class Query:
             raise WrongQuery(QueryFault.TOO_LONG, most=LONGEST_WORD)
         if sum(map(len, (self.words, *self.alternatives, self.excluded, self.sites, self.places))) > MOST_VALUES:
             raise WrongQuery(QueryFault.TOO_MANY, most=MOST_VALUES)
-        if _SURROGATE.search("".join(chain(self.marked_words, self.excluded, self.buyer, self.winner))):
+        if _SURROGATE.search(
+            "".join(chain(self.marked_words, self.excluded, self.buyer, self.winner, self.sites, self.places))
+        ):
             raise WrongQuery(QueryFault.NOT_TEXT)
         if self.since and self.until and self.since > self.until:
             raise WrongQuery(QueryFault.DAYS_REVERSED, since=self.since, until=self.until)
@@ -131,7 +133,7 @@ class Query:
         """An alerts file's `rules` with one rule, ready to paste."""
         import yaml
 
-        rules = {"rules": {name: {"query": self.rule_mapping()}}}
+        rules = {"rules": {name: {"health": False, "query": self.rule_mapping()}}}
         return str(yaml.safe_dump(rules, allow_unicode=True, sort_keys=False, default_flow_style=None))
 
     @cached_property

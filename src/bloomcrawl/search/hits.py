@@ -41,7 +41,7 @@ def _project_hits(query: Query, project: list[Entry]) -> list[Hit]:
         chosen |= {entry.key: entry for entry in project}
     copies: dict[str, list[Entry]] = {}
     for entry in chosen.values():
-        copies.setdefault(entry.notice.duplicate_of or entry.notice.key, []).append(entry)
+        copies.setdefault(entry.notice.original, []).append(entry)
     hits = [Hit(first, [] if query.no_copies else others) for first, *others in copies.values()]
     if hits and query.related:
         return [Hit(hits[0].entry, hits[0].copies, sorted(hits[1:], key=lambda hit: position_of(hit.entry)))]

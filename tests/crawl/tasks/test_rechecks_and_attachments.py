@@ -65,6 +65,13 @@ def test_attachments_are_kept_by_content_and_never_under_the_sites_names(any_pro
     assert not portal.visits("other")
 
 
+def test_download_needs_no_selector_for_the_files_in_a_selected_body(project, portal):
+    folder, urls = project.folder / "files", serve_files(portal, lambda visit: web.Response(body=b"%PDF 1"))
+    project.add(portal, download=str(folder), detail={"fields": {"attachments": None}})
+    assert project.problems() == ""
+    assert urls and {entry["url"] for entry in index_of(folder)} == urls
+
+
 def test_an_attachment_that_fails_is_reported_and_made_up(project, portal):
     folder = project.folder / "files"
     urls = serve_files(portal, lambda visit: web.Response(status=500))

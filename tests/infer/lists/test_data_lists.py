@@ -59,7 +59,6 @@ def test_rows_without_links_are_known_by_an_id_that_tells_them_apart():
     guess, rows = read({"result": {"data": {"data": listed}}})
     assert (rows[2].id, rows[2].title, rows[2].published[:10]) == ("a+2", TITLES[2], "2024-05-04")
     assert guess.preset == "zcy"
-    assert "row.id" in guess.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -98,15 +98,14 @@ def test_two_notices_beat_a_longer_sidebar():
 
 def test_selectors_survive_a_changed_page():
     guess = guess_list(Source(page(f'<ul class="clearfix notice-list">{rows(PLAIN)}</ul>'), URL))
-    assert (guess.rows, guess.notes[:-1]) == ("ul.notice-list li", [])
+    assert (guess.rows, guess.notes) == ("ul.notice-list li", [])
     later = page(f'<ul>{POPULAR}</ul><section><ul class="notice-list">{rows(PLAIN, [7, 8])}</ul></section>')
     assert [row.title for row in read_rows(Source(later, URL), guess.rows, guess.fields)] == [title(7), title(8)]
 
 
-def test_rows_that_open_by_an_unknown_script_give_ids_and_advice():
+def test_rows_that_open_by_an_unknown_script_give_ids():
     html = page(rows('<p><a href="javascript:void(0)" onclick="view(\'A{n}\')">{title}</a><span>{day}</span></p>'))
     assert [row.id for row in read_list(html, URL).rows] == [f"A{n}" for n in NUMBERS]
-    assert "view('A1')" in guess_list(Source(html, URL)).notes[0]
 
 
 @pytest.mark.parametrize("html", ["", MENU, "<div id=app></div>", '{"rows": []}'])
@@ -116,7 +115,7 @@ def test_a_page_without_a_list(html):
 
 
 def test_a_doubtful_list_is_said_to_be_so():
-    assert "menu" in guess_list(Source(page(""), URL)).notes[0]
+    assert not guess_list(Source(page(""), URL)).is_sure
 
 
 def test_a_rival_list_is_named():

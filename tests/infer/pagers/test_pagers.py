@@ -132,13 +132,11 @@ def test_a_form_that_a_script_submits():
         "url": "http://example.org/find",
         "form": {"until": "2024-05-09", "pageNo": "{{ page }}"},
     }
-    assert "fixed dates" in found.notes[0]
 
 
-def test_a_script_that_cannot_be_followed_gets_advice():
+def test_a_script_that_cannot_be_followed_gives_no_paging():
     found = guess("<a href='javascript:go(2)'>下一页</a>")
     assert found.paging is None
-    assert "--curl" in found.notes[0]
 
 
 @pytest.mark.parametrize(

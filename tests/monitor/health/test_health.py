@@ -23,6 +23,14 @@ def health(project, days_later=0):
         return survey(store, now=datetime.now(UTC) + timedelta(days_later))[0]
 
 
+def test_a_first_pass_with_a_gap_tells_the_rows_that_it_read(project, make_portal):
+    project.add(portal := make_portal(JsonPost(), 25))
+    portal.intercept = lambda visit: web.Response(status=500) if visit.kind == "list" and visit.page == 3 else None
+    assert project.problems()
+    (shown,) = health(project).lists
+    assert (shown.rows, shown.total_rows) == (20, 25)
+
+
 def test_status_tells_rows_totals_fields_and_the_stop(any_project, make_portal):
     any_project.add(make_portal(JsonPost(), 45))
     any_project.crawl()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from bloomcrawl.errors import BadInput
-from bloomcrawl.sites.templates.escaping import basic_login
+from bloomcrawl.logins import basic_login
 
 MOST_CHARACTERS = 1_000_000
 _COPY_AGAIN = 'In the Network tab of the developer tools, right-click the request and choose "Copy as cURL".'

@@ -57,7 +57,7 @@ def draft_text(draft: Draft) -> str:
     if values.get("list", {}).get("render") == {}:
         values["list"] = values["list"] | {"render": True}
     head = [
-        "Written by `bloomcrawl init`. After a change, check it with `bloomcrawl test`.",
+        "Written by `bloomcrawl init`. After a change, check it with `bloomcrawl test FILE`.",
         *(f"Set {variable} to {origin}." for variable, origin in needed_variables(draft).items()),
         *(f"TO FIX: {fault}" for fault in draft.faults),
     ]

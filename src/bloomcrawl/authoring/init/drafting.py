@@ -36,8 +36,6 @@ from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
 from bloomcrawl.sites.faults import BadSite, Fault
 
-# Inference's notes on these are dropped, since the trials show what is true.
-_SUPERSEDED = re.compile(r"pages|fixed dates|an id and no link|only an `id`|like a menu")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 
@@ -141,7 +139,7 @@ class _Drafter:
         first = await self._search.first_page(given)
         inspected = first or given
         assert inspected.guess
-        self._notes += [note for note in inspected.guess.notes if not _SUPERSEDED.search(note)]
+        self._notes += inspected.guess.notes
         if inspected is not given:
             self._notes.append("The address was that of a later page. The file starts at the list's first.")
         if "render" in inspected.values["list"] and isinstance(inspected.guess.rows, str):

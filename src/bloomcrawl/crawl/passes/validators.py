@@ -1,12 +1,11 @@
 """ETag and Last-Modified. They are sent back only for a page that has shown that they change when its rows do."""
 
 import re
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 
 from bloomcrawl.crawl.pagination.pager_state import PageSummary
 from bloomcrawl.crawl.pagination.recent_keys import hash_of
 from bloomcrawl.crawl.state.list_profile import PageVersion, Validators
+from bloomcrawl.fetch.rate_limit import http_timestamp
 from bloomcrawl.wire import Reply
 
 # How often the validators must change with the rows before they are trusted
@@ -14,7 +13,7 @@ DOUBTS = 2
 DOUBTS_AFTER_LIE = 20
 KEPT_VERSIONS = 6
 # Last-Modified counts seconds, and so does an ETag that is made from a file's time. See RFC 9110, 8.8.2.2.
-SETTLED_AFTER = timedelta(seconds=2)
+SETTLED_SECONDS = 2
 
 _SENDABLE = re.compile(r"[ -~]{1,200}")
 
@@ -88,15 +87,8 @@ def _is_settled(reply: Reply, validators: Validators) -> bool:
     """Whether the page can no longer change within the second that its validators name."""
     if not validators.modified:
         return True
-    try:
-        return _time(reply.headers.get("date", "")) - _time(validators.modified) >= SETTLED_AFTER
-    except (ValueError, OverflowError):
-        return False
-
-
-def _time(text: str) -> datetime:
-    moment = parsedate_to_datetime(text)
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    sent, modified = http_timestamp(reply.headers.get("date", "")), http_timestamp(validators.modified)
+    return sent is not None and modified is not None and sent - modified >= SETTLED_SECONDS
 
 
 def _body_hash(reply: Reply) -> int:

@@ -14,6 +14,7 @@ from bloomcrawl.infer.notice.body_files import body_files
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.notice import Attachment, Row
 from bloomcrawl.reasons import Code, Reason
+from bloomcrawl.sites.compiled.readers import joined
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +82,7 @@ async def _read(page: Page) -> DocumentText:
 
 
 def _with_files(row: Row, files: list[Attachment]) -> Row:
-    known = {each.url for each in row.attachments}
-    return replace(row, attachments=[*row.attachments, *(each for each in files if each.url not in known)])
+    return replace(row, attachments=joined(row.attachments, files))
 
 
 def _with_texts(draft: NoticeDraft, page: Page, row: Row, texts: dict[str, DocumentText]) -> Row:

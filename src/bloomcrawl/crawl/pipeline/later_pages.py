@@ -13,6 +13,7 @@ from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.infer.pagers.notice_pages import next_notice_page, without_pager
 from bloomcrawl.notice import Row
 from bloomcrawl.reasons import Code, Reason
+from bloomcrawl.sites.compiled.readers import joined
 
 MOST_NOTICE_PAGES = 50
 
@@ -50,12 +51,11 @@ def _without_pager(row: Row, first: Page) -> Row:
 
 
 def _joined(row: Row, part: Row) -> Row:
-    known = {each.url for each in row.attachments}
     return replace(
         row,
         published=row.published or part.published,
         body="\n".join(filter(None, [row.body, part.body])),
         body_html="\n".join(filter(None, [row.body_html, part.body_html])),
-        attachments=[*row.attachments, *(each for each in part.attachments if each.url not in known)],
+        attachments=joined(row.attachments, part.attachments),
         fields=row.fields | {name: value for name, value in part.fields.items() if row.fields.get(name) is None},
     )

@@ -15,7 +15,7 @@ from bloomcrawl.infer.blocking import stand_ins
 from bloomcrawl.infer.blocking.block_page import LOGIN, BlockPage, find_block_page
 from bloomcrawl.infer.blocking.login_wall import LONGEST_EXCERPT, is_login_wall
 from bloomcrawl.infer.dom.outline import weight
-from bloomcrawl.infer.notice.body_files import FRAME_LINK, body_files, is_pointer
+from bloomcrawl.infer.notice.body_files import FRAME_LINK, body_files, is_pointer, linked_files
 from bloomcrawl.infer.notice.frames import is_own_text
 from bloomcrawl.infer.notice.reader import is_file
 from bloomcrawl.infer.notice.template import PageTemplate
@@ -173,10 +173,16 @@ class PageReader:
                 raise PageError(Reason(Code.PLACEHOLDER), "partial", page=self._page)
 
     def _with_files_beside(self, row: Row) -> Row:
-        """A selected body that only points to its files needs them, wherever on the page they are."""
+        """A selected body that only points to its files needs them, wherever on the page they are.
+
+        With `download`, the files that any selected body links to are its attachments.
+        """
         lacks_files = self._site.has_body_selector and "attachments" not in self._selected and not row.attachments
-        if not (lacks_files and self._is_html and len(row.body or "") < SHORT_NOTICE and is_pointer(row)):
+        if not lacks_files:
             return row
+        if not (self._is_html and len(row.body or "") < SHORT_NOTICE and is_pointer(row)):
+            is_wanted = self._site.spec.download
+            return replace(row, attachments=linked_files(self._source, row.body_html or "")) if is_wanted else row
         hide = self._site.secrets.hide
         files = [file for file in self._analysis.files if hide(file.url) == file.url]
         tokens = self._page.tokens

@@ -40,7 +40,7 @@ async def crawl_once(
             await _watch(pool, unfinished)
 
         await pool.work(stop or asyncio.Event(), see_through())
-        # Not through `stored`: a command that was told to stop must not wait out an outage.
+        # Not through `call_store`: a command that was told to stop must not wait out an outage.
         results = await asyncio.to_thread(summarise, backend.store, names, pool.stats, unfinished)
     return Summary(results, time.monotonic() - started)
 

@@ -51,7 +51,7 @@ class Browser:
         if tab:
             self._parked.pop(tab).cancel()
         else:
-            # DetailResult first, so that a slow host takes no tab and the browser starts at the end of any redirects.
+            # Fetched first, so that a slow host takes no tab and the browser starts at the end of any redirects.
             reply = await client.fetch(request, limiter)
             if reply.status >= 300 or "html" not in reply.headers.get("content-type", "html").lower():
                 return reply

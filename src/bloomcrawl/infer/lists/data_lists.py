@@ -119,11 +119,6 @@ def _html_list(leaves: dict[DataPath, Any], url: str, data_format: DataFormat) -
 
 def _notes(fields: dict[str, Any]) -> list[str]:
     notes = [f"No key looks like the `{name}` field." for name in ("title", "published") if name not in fields]
-    if "id" in fields and "url" not in fields:
-        notes.append(
-            "Rows have an id and no link. Open a notice and write its address as `url: {template: ...}`, with"
-            " {{ row.id }} in place of the id, or set `detail: false`."
-        )
-    elif "url" not in fields:
+    if "id" not in fields and "url" not in fields:
         notes.append("No key tells one row from another. Name one as `id` or `url`, or no row will be stored.")
     return notes

@@ -99,14 +99,13 @@ def _guess(source: Source, rows: str | None, control: NextControl | None, pager:
     if not guess:
         return None
     paging = guess_paging(source, control)
-    notes = guess.notes + _notes_on_paging(paging, control)
-    return replace(guess, paging=paging, preset=recognise_preset(source, paging), notes=notes)
+    return replace(guess, paging=paging, preset=recognise_preset(source, paging))
 
 
 def _guess_from_markup(source: Source, groups: list[RowGroup], rows: str | None) -> ListGuess:
     best = groups[0]
     fields = guess_fields(best, source)
-    notes = _notes_on_fields(best, fields)
+    notes = _notes_on_fields(fields)
     if len(groups) > 1 and groups[1].score > 0.7 * best.score:
         notes.append(f"Another list is about as likely: to take it, add --rows '{_selector(source, groups[1])}'.")
     selector = rows or _selector(source, best)
@@ -127,17 +126,6 @@ def _prefers_markup(source: Source, shown: ListGuess, scripted: ScriptRows, has_
     return matches > (len(rows) / 2 if "url" in scripted.array.fields else 0)
 
 
-def _notes_on_paging(paging: Paging | None, control: NextControl | None) -> list[str]:
-    if paging:
-        has_dates = re.search(r"20\d\d-\d\d-\d\d", str(paging.keys.get("form") or paging.keys.get("query")))
-        advice = "The form holds fixed dates, which would hide later notices. Use `window`, `start` and `end`."
-        return [advice] if has_dates else []
-    if control:
-        advice = "In the browser's developer tools, copy the request for page 2 as cURL and give it to `init --curl`."
-        return [f"A script turns the pages. {advice}"]
-    return ["No further pages were found. If there are some, add `next` or put {{ page }} into the URL."]
-
-
 def _with_pinned(source: Source, rows: str, fields: dict[str, Any], pinned: RowGroup) -> tuple[str, dict[str, Any]]:
     """The selector and fields widened to the pinned rows, if both kinds of row then read as they do on their own."""
     own_rows, own_fields = _selector(source, pinned), guess_fields(pinned, source)
@@ -154,17 +142,8 @@ def _selector(source: Source, group: RowGroup) -> str:
     return rows_selector(source.html, group.rows, [link.element for link in group.links])
 
 
-def _notes_on_fields(group: RowGroup, fields: Mapping[str, Any]) -> list[str]:
-    notes = ["These rows look more like a menu than like notices. Check them."] if group.score < _SURE_SCORE else []
-    if "url" not in fields:
-        script = group.links[0].element.attr(group.links[0].attribute) or ""
-        notes.append(
-            f"Rows open by script ({script[:60]}), so only an `id` was found. Open a notice and write its address"
-            " as `url: {template: ...}`, with {{ row.id }} in place of the id."
-        )
-    if "published" not in fields:
-        notes.append("The rows show no date.")
-    return notes
+def _notes_on_fields(fields: Mapping[str, Any]) -> list[str]:
+    return [] if "published" in fields else ["The rows show no date."]
 
 
 def recognise_preset(source: Source, paging: Paging | None = None) -> str | None:
@@ -191,7 +170,7 @@ def _guess_from_hanweb_records(source: Source) -> ListGuess | None:
     if not groups:
         return None
     fields = guess_fields(groups[0], source)
-    notes = [*_notes_on_fields(groups[0], fields), "Further pages come from dataproxy.jsp: use `extends: hanweb`."]
+    notes = _notes_on_fields(fields)
     return ListGuess([{"re": HANWEB_RECORD}, f"> {groups[0].rows[0].tag}"], fields, None, "hanweb", notes)
 
 

@@ -39,7 +39,7 @@ def body_files(source: Source, row: Row) -> BodyFiles | None:
     links = len(row.attachments) or html.count("<a ")
     if not links or len(body) > _POINTER + _LONGEST_LINK * links:
         return None
-    files = row.attachments or _linked(source, html)
+    files = row.attachments or linked_files(source, html)
     if not is_pointer(row, files):
         return None
     if not files:
@@ -59,18 +59,18 @@ def _embedded(source: Source, row: Row) -> list[Attachment]:
     """The files that the page shows within the notice."""
     html = row.body_html or ""
     if source.is_json:
-        return _linked(source, html, "a[href]:empty") if FRAME_LINK in html else []
+        return linked_files(source, html, "a[href]:empty") if FRAME_LINK in html else []
     frames = [frame for kind in EMBEDDED.split(", ") for frame in source.html.select(kind)]  # faster than one search
     scripted = scripted_files(source.html)
     if not (shown := _resolved(source, [*filter(None, map(file_url, frames)), *scripted])):
         return []
     # A script leaves no trace in the body, so only the lack of text shows that its file belongs there.
     links = _resolved(source, [html, *(() if is_own_text(row.body or "") else scripted)])
-    own = {each.url: each for each in [*links, *_linked(source, html), *row.attachments]}
+    own = {each.url: each for each in [*links, *linked_files(source, html), *row.attachments]}
     return [own[each.url] for each in shown if each.url in own]
 
 
-def _linked(source: Source, html: str, selector: str = "a[href]") -> list[Attachment]:
+def linked_files(source: Source, html: str, selector: str = "a[href]") -> list[Attachment]:
     links = parse_fragment(html).select(selector)
     return _resolved(source, ({"url": url, "name": link.text} for link in links if (url := file_url(link))))
 

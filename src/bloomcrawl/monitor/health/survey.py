@@ -164,7 +164,7 @@ def _list_health(name: str, progress: ListProgress | None) -> ListHealth:
         state=state,
         cause=cause,
         last_success=progress.last_success,
-        rows=progress.rows,
+        rows=progress.rows or report.rows,  # the first is unknown until a pass has had no gap
         total_rows=report.total_rows,
         filled={field: round(min(1, rows / report.rows), 3) for field, rows in report.filled.items() if report.rows},
         unread_dates=report.unread_dates,

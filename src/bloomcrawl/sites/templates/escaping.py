@@ -1,12 +1,12 @@
 """Escapes a placeholder's value for where it stands: a URL, a form, JSON, XML or a header."""
 
 import re
-from base64 import b64encode
 from collections.abc import Mapping
 from html import escape as escape_markup
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
+from bloomcrawl.logins import basic_login
 from bloomcrawl.sites.faults import SiteFault
 from bloomcrawl.sites.templates.values import UrlEncoded, json_of, text_of
 
@@ -73,11 +73,6 @@ def in_xml(value: Any, before: str) -> str:
 
 def in_header(value: Any) -> str:
     return _CONTROLS.sub(" ", text_of(value)).strip()
-
-
-def basic_login(user: str, password: str) -> str:
-    """The value of an Authorization header."""
-    return "Basic " + b64encode(f"{user}:{password}".encode(errors="replace")).decode()
 
 
 def login_header(userinfo: str) -> str:
