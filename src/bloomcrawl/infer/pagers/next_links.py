@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -130,21 +131,29 @@ def _is_pager_icon(link: Element) -> bool:
     return bool(is_pager) and not link.text.strip(DECORATION)
 
 
-def _says_next(element: Element) -> float:
-    words = _words(element)
+@lru_cache(maxsize=4096)  # Every page of a site repeats its menus.
+def _score_of_words(*words: str) -> int | None:
+    """None if they say nothing about pages."""
     # Words for screen readers may repeat those on show.
     bare = [re.sub(r"^(.+?) ?\1$", r"\1", word.strip(DECORATION)) if len(word) < 30 else word for word in words]
     if any(map(NEXT_WORDS.fullmatch, bare)):
         return 4
     if any(map(_MORE_WORDS.fullmatch, bare)):
         return 2
-    if any(map(_OTHER_WORDS.search, words)):
-        return 0
+    return 0 if any(map(_OTHER_WORDS.search, words)) else None
+
+
+def _says_next(element: Element) -> float:
+    if (score := _score_of_words(*_words(element))) is not None:
+        return score
     if element.matches("[rel~=next]"):
         return 3
     text = element.text.strip(" \r\n\t\xa0[]")
     arrow = 2 if text in _SINGLE_ARROWS or _ICON_WORD.fullmatch(text) else 1 if text in _DOUBLE_ARROWS else 0
     if len(text) > 25 or page_label(text) is not None:
+        return 0
+    above = element.parent.attrs.values() if isinstance(element.parent, Element) else ()
+    if not (arrow or NEXT_NAME.search(f"{element.html} {[*above]}")):  # which is quicker than finding its names
         return 0
     names = names_of(element)
     return 0 if _OTHER_NAME.search(names) else min(3, arrow + 2 * bool(NEXT_NAME.search(names)))

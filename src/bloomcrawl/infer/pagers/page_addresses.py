@@ -1,6 +1,7 @@
 """What two addresses say of each other: whether they are pages of one list, and which comes later."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -34,6 +35,7 @@ class PageAddress(NamedTuple):
         return max(self.number, 1) - max(other.number, 1)
 
 
+@lru_cache(maxsize=4096)  # Every page of a site repeats its menus.
 def page_address(url: str) -> PageAddress:
     url = unquote(url.partition("#")[0].partition("://")[2])
     kind, number = None, 0
