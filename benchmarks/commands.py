@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import search
 from benchmarks.crawl.timing import timed
-from bloomcrawl.crawl.state.progress import KEPT_PASSES, LISTS, SITES, ListProgress, Report, SiteState
+from bloomcrawl.crawl.state.progress import KEPT_PASSES, LISTS, SITES, ListProgress, PassReport, SiteState
 from bloomcrawl.demo.portal import Portal
 from bloomcrawl.demo.shapes import GetPages
 from bloomcrawl.store import open_store
@@ -23,7 +23,7 @@ from tests.support.redis_servers import RedisServer
 
 def prepare(path, notices):
     now, names = datetime.now(UTC), [(f"site-{number}", "") for number in range(search.SITES)]
-    report = Report("incremental", now, now, 2, 40, filled=dict.fromkeys(["url", "title", "published"], 40))
+    report = PassReport("incremental", now, now, 2, 40, filled=dict.fromkeys(["url", "title", "published"], 40))
     with closing(open_store(str(path))) as store:
         search.fill(store, notices)
         SITES.update(store, names, lambda *_: SiteState(round=9, lists=[""], started=now, ended=now))
