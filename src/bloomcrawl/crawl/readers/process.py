@@ -41,7 +41,7 @@ class ReaderProcess:
 
     @property
     def has_room(self) -> bool:
-        return self.is_ready and self._waiting_bytes < MOST_WAITING_BYTES
+        return self.is_ready and self._waiting_bytes < MOST_WAITING_BYTES and not self._pages.is_closing()
 
     @property
     def waiting(self) -> int:
