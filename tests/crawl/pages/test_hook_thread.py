@@ -1,6 +1,11 @@
 """Hooks run beside the crawl."""
 
+import asyncio
+import threading
+
 from bloomcrawl.crawl.pages import hook_thread
+from bloomcrawl.reasons import Code
+from bloomcrawl.sites import load_site
 
 BODY = {"fields": {"body": ["div.content", {"call": "hook"}]}}
 
@@ -38,6 +43,16 @@ async def sign(request):
     assert project.problems() == ""
     assert [record["body"] for record in project.records()] == ["awaited"] * 3
     project.run("test", "sites")
+
+
+async def test_a_call_that_waits_behind_a_hanging_hook_is_made_all_the_same(project, portal, monkeypatch):
+    monkeypatch.setattr(hook_thread, "HOOK_SECONDS", 0.5)
+    (project.sites / "hooks.py").write_text("def hook(value):\n    return value")
+    site, release = load_site(project.add(portal, detail=BODY)), threading.Event()
+    calls = [hook_thread.run_site_code(site, call) for call in (release.wait, lambda: "made")]
+    hung, behind = await asyncio.gather(*calls, return_exceptions=True)
+    release.set()
+    assert (hung.cause.code, behind) == (Code.HOOK_TIMEOUT, "made")
 
 
 def test_a_hook_that_hangs_costs_only_its_page(project, make_portal, monkeypatch):

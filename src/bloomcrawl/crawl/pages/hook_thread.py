@@ -26,20 +26,27 @@ async def run_site_code(site: Site, call: Callable[P, T], *args: P.args, **kwarg
     """For any call that may reach one of the site's hooks."""
     if not site.hooks:
         return call(*args, **kwargs)
+    while True:
+        calls = _calls_for(site)
+        result: Future[T] = Future()
+        calls.put((result, partial(call, *args, **kwargs)))
+        try:
+            async with asyncio.timeout(HOOK_SECONDS):
+                return await asyncio.wrap_future(result)
+        except TimeoutError:
+            if _calls_of.get(site) is calls:
+                del _calls_of[site]  # Later calls get a new thread.
+            if not result.cancel():  # or it only waited behind another call, and is made again
+                raise PageError(Reason(Code.HOOK_TIMEOUT, seconds=HOOK_SECONDS), "broken", retryable=False) from None
+
+
+def _calls_for(site: Site) -> _Calls:
     if (calls := _calls_of.get(site)) is None:
         calls = _calls_of[site] = SimpleQueue()
         finalize(site, calls.put, None)
         # Not an executor, whose threads would delay the exit while a hook hangs.
         threading.Thread(target=_serve, args=(calls,), name=f"hooks of {site.name}", daemon=True).start()
-    result: Future[T] = Future()
-    calls.put((result, partial(call, *args, **kwargs)))
-    try:
-        async with asyncio.timeout(HOOK_SECONDS):
-            return await asyncio.wrap_future(result)
-    except TimeoutError:
-        if result.running():
-            _calls_of.pop(site, None)  # Later calls get a new thread.
-        raise PageError(Reason(Code.HOOK_TIMEOUT, seconds=HOOK_SECONDS), "broken", retryable=False) from None
+    return calls
 
 
 def _serve(calls: _Calls) -> None:
