@@ -24,7 +24,7 @@ _LAID_OUT_AS_DIV = (
 )
 # It also runs a block inside one of these into the text that follows.
 _INLINE = "a, b, em, font, i, span, strong, u, li > p:only-child"
-_LONGEST_DATA_CELL = 300
+LONGEST_DATA_CELL = 300  # characters; a longer cell lays out the page, so its paragraphs are lines of their own
 _CELL_BREAK = "\0"  # no parsed text holds it, and str.strip would remove a tab
 
 
@@ -54,6 +54,6 @@ def _join_cells(row: Element) -> None:
         return
     cells = [cell.to_text().strip() for cell in row.select("td, th")]
     line = _CELL_BREAK.join(cells)
-    if "\n" in line and (len(cells) == 1 or any(len(cell) > _LONGEST_DATA_CELL and "\n" in cell for cell in cells)):
+    if "\n" in line and (len(cells) == 1 or any(len(cell) > LONGEST_DATA_CELL and "\n" in cell for cell in cells)):
         return
     row.text = line.rstrip(_CELL_BREAK)

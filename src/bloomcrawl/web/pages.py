@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.filters import do_filesizeformat
 from multidict import MultiDict
 
 from bloomcrawl.alerts.fact_text import minute_text
@@ -44,6 +45,7 @@ class Pages:
             "marked": marked,
             "minute": minute_text,
             "number": "{:,}".format,
+            "size": lambda size: do_filesizeformat(size).replace("Bytes", "B"),  # which suits both languages
             "without_logins": without_logins,
         }
 

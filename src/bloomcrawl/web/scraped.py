@@ -9,6 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from bloomcrawl.extract.bodies import read_body
+from bloomcrawl.extract.layout import LONGEST_DATA_CELL
 from bloomcrawl.extract.urls import resolve
 from bloomcrawl.notice import Notice
 from bloomcrawl.search.marking import Span, word_spans
@@ -19,7 +20,7 @@ LONGEST_SHOWN_BODY = 1_000_000  # characters of HTML; a longer one is shown as t
 # The class of a cell, by the most bytes of its text. Chinese can break anywhere, so a browser would otherwise squeeze a
 # column to one character rather than let its table scroll.
 CELL_CLASSES = {"short": 24, "medium": 90, "long": 300}
-LONGEST_DATA_CELL = 300  # characters; a longer cell lays out the page, so its paragraphs are lines of their own
+
 
 # The sanitiser quotes every attribute, and escapes quotes in them and angle brackets in text.
 _TAG_OR_TEXT = re.compile(r'<(/?\w+)((?:[^">]|"[^"]*")*+)>|([^<]+)')

@@ -90,7 +90,7 @@ def missing_tasks(store: Store, sites: Mapping[str, Site], rounds: Mapping[str, 
     for site, round in ((sites[name], round) for name, round in rounds.items()):
         # A detail that is due takes its row from the list, since the row's link may have changed.
         counts = all_totals.get(site.name)
-        is_owed = (
+        has_due_detail = (
             counts and (counts.pending or counts.failed) and store.missing_details(site.name, round.number, limit=1)
         )
         for name in site.lists:
@@ -100,7 +100,7 @@ def missing_tasks(store: Store, sites: Mapping[str, Site], rounds: Mapping[str, 
             read_in = progress.full_round if round.mode == "full" else progress.round
             if read_in < round.number or progress.digest != site.list_digest:
                 job = start_pass(site, name, progress, max(round.number, progress.round), round.mode, now)
-                job.has_former_keys, job.may_be_short = site.name in rekeyed, job.may_be_short and not is_owed
+                job.has_former_keys, job.may_be_short = site.name in rekeyed, job.may_be_short and not has_due_detail
                 tasks.append(build(site, job))
     return tasks
 
