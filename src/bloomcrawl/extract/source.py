@@ -13,6 +13,7 @@ from turbohtml.detect import detect  # also registers the browser's decoders as 
 from bloomcrawl.extract.date_patterns import SLASHED_DATE
 from bloomcrawl.extract.formats import XmlElement, parse_json, parse_xml
 from bloomcrawl.extract.limits import parse_within_limits
+from bloomcrawl.extract.menus import require_whole
 from bloomcrawl.extract.nesting import unnested
 from bloomcrawl.extract.urls import resolve
 from bloomcrawl.extract.xml_base import xml_base
@@ -106,7 +107,9 @@ class Source:
         if self._declared and not self.body.startswith(_BYTE_ORDER_MARKS):
             return self._declared
         if self._is_markup:
-            is_undeclared = self._parsed.encoding_confidence != "certain" and self.body.isascii()
+            if is_guessed := self._parsed.encoding_confidence != "certain":
+                require_whole(self._parsed)
+            is_undeclared = is_guessed and self.body.isascii()
             return "UTF-8" if is_undeclared else self._parsed.encoding or "UTF-8"
         if self._as_utf_8 is not None:
             return "UTF-8"
@@ -170,6 +173,8 @@ class Source:
     @cached_property
     def puts_month_first(self) -> bool:
         """As most of its dates that leave no doubt do, or else as its language does."""
+        if self._is_markup:
+            require_whole(self._parsed)
         # A script or a comment may carry its author's dates, so they count only if the page shows none.
         shown = " ".join(copy(self._parsed).remove("script, style").strings) if self._is_markup else ""
         dates = SLASHED_DATE.findall(shown) or SLASHED_DATE.findall(self.text.replace("\\/", "/"))

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from turbohtml import Element, Node
 
+from bloomcrawl.extract.menus import require_whole
+
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
 _BLOCK_EDGE = re.compile(r"([{}])")
 _DISPLAY = re.compile(r"(?<![\w-])(?:display|visibility)\s*:\s*([\w-]+)", re.I)
@@ -28,6 +30,7 @@ def hidden_by_style_sheets(node: Node) -> set[Element]:
     selector, shown = _rules(sheets)
     if not selector or not (found := node.select(selector)):
         return set()
+    require_whole(page)
     switches = " ".join(each.text if each.tag == "script" else each.html for each in page.select(_SWITCHES))
     words = shown.union(re.findall(r"[\w-]+", switches))
     # If one pane is open, so may the others of its class be.

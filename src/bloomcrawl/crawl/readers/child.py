@@ -9,8 +9,7 @@ import select
 import socket
 import sys
 from collections import deque
-from collections.abc import Coroutine, Iterator
-from dataclasses import dataclass
+from collections.abc import Awaitable, Coroutine, Iterator
 from typing import Any
 
 from msgspec import msgpack
@@ -20,12 +19,12 @@ from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pages.session import BuildRequest
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
-from bloomcrawl.crawl.readers.messages import LENGTH, PageToRead, finish_for_store, framed
+from bloomcrawl.crawl.readers.menus import SiteMenus
+from bloomcrawl.crawl.readers.messages import LENGTH, FinishedNotice, PageToRead, finish_for_store, framed
 from bloomcrawl.crawl.services.cpu import tune_memory
 from bloomcrawl.crawl.state.site_profile import Sample
-from bloomcrawl.errors import BadInput
 from bloomcrawl.processes import ParentProcess
-from bloomcrawl.sites import Scope, Site, site_from_definition
+from bloomcrawl.sites import Scope, site_from_definition
 from bloomcrawl.wire import Reply
 
 # The CPU's cache favours doing one step for many pages, here and then in the worker.
@@ -44,35 +43,38 @@ class _FixedLearner(Learner):
             raise _NeedsWorker
 
 
-@dataclass
 class _KnownSite:
-    site: Site | None  # None if it cannot be loaded here, as when its file holds a password
-    learner: _FixedLearner
+    def __init__(self, definition: bytes) -> None:
+        self._site = site_from_definition(definition)
+        self._learner = _FixedLearner()
+        self._menus = SiteMenus(self._site)
+
+    def finish(self, asked: PageToRead) -> Awaitable[FinishedNotice]:
+        if asked.profile:
+            self._learner = _FixedLearner(asked.profile, self._learner.reader)
+        site, learner, headers = self._site, self._learner, CIMultiDict(asked.headers)
+
+        def page_of(markup: bytes) -> Page:
+            reply = Reply(asked.url, asked.status, headers, markup, is_redirected=asked.is_redirected)
+            return Page(reply, site.source(reply))
+
+        def read(markup: bytes) -> Awaitable[FinishedNotice]:
+            get_page = starting_with(page_of(markup), _no_request)
+            return finish_for_store(NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=learner))
+
+        return self._menus.read(asked.body, read, lambda markup: page_of(markup).source)
 
 
 async def _no_request(scope: Scope, build: BuildRequest) -> Page:
     raise _NeedsWorker
 
 
-def _load(definition: bytes) -> Site | None:
-    try:
-        return site_from_definition(definition)
-    except BadInput:
-        return None
-
-
 async def _answer(asked: PageToRead, sites: dict[str, _KnownSite]) -> bytes:
+    """A site that cannot be loaded here, as when its file holds a password, stays unknown."""
     if asked.definition:
-        sites[asked.site] = _KnownSite(_load(asked.definition), _FixedLearner())
-    known = sites[asked.site]
-    if asked.profile:
-        known.learner = _FixedLearner(asked.profile, known.learner.reader)
-    if (site := known.site) is None:
-        raise _NeedsWorker
-    reply = Reply(asked.url, asked.status, CIMultiDict(asked.headers), asked.body, is_redirected=asked.is_redirected)
-    get_page = starting_with(Page(reply, site.source(reply)), _no_request)
-    draft = NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=known.learner)
-    return framed(await finish_for_store(draft))
+        sites.pop(asked.site, None)
+        sites[asked.site] = _KnownSite(asked.definition)
+    return framed(await sites[asked.site].finish(asked))
 
 
 def _in_turns(pages: list[Coroutine[Any, None, bytes]]) -> list[bytes]:

@@ -5,6 +5,7 @@ from copy import copy
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
+from bloomcrawl.extract.menus import require_whole
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.blocking.login_wall import is_login_wall
 from bloomcrawl.infer.dom.data_paths import leaves_of
@@ -96,6 +97,7 @@ def find_block_page(source: Source, title_hint: str | None = None) -> BlockPage 
         return _in_json(source.json, title_hint) if len(source.body) < _LONGEST_MESSAGE else None
     if not (body := source.html.select_one("body")):
         return None
+    require_whole(source.html)
     if is_login_wall(source, title_hint):
         return LOGIN
     page = copy(body).remove(UNSEEN)

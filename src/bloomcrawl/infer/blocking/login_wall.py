@@ -24,11 +24,15 @@ _LONGEST_LABEL = 45
 LONGEST_EXCERPT = 1200
 
 
+def may_ask_for_login(text: str) -> bool:
+    text = text.lower()
+    nearby = (text[max(found.start() - 50, 0) : found.end() + 50] for found in _KEYWORD.finditer(text))
+    return any(re.search(_ASKS_FOR_LOGIN.replace(r"\W*$", ""), words) for words in nearby)  # not yet cut into lines
+
+
 def is_login_wall(source: Source, title_hint: str | None) -> bool:
     body = source.html.select_one("body") or source.html
-    below = body.text.split(title_hint or "\0", 1)[-1].lower()
-    nearby = (below[max(found.start() - 50, 0) : found.end() + 50] for found in _KEYWORD.finditer(below))
-    if not any(re.search(_ASKS_FOR_LOGIN.replace(r"\W*$", ""), words) for words in nearby):  # not yet cut into lines
+    if not may_ask_for_login(body.text.split(title_hint or "\0", 1)[-1]):
         return False
     text = copy(body).remove(UNSEEN).to_text()
     if not any(map(_is_request, text.splitlines())):

@@ -9,6 +9,7 @@ from turbohtml import Document, Element
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.formats import parse_fragment
 from bloomcrawl.extract.limits import check_limit_for_inference
+from bloomcrawl.extract.menus import require_whole
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.outline import Outline, outline
 from bloomcrawl.infer.notice.attachments import file_link, scripted_files
@@ -27,6 +28,7 @@ _LINES_TO_FILES = 8
 class Analysis:
     def __init__(self, source: Source, now: datetime, timezone: ZoneInfo | None, title_hint: str | None) -> None:
         self.source, document = source, source.html
+        require_whole(document)
         check_limit_for_inference(document)
         self.page = page = outline(document)
         meta = _meta(document)

@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 from bloomcrawl.extract.appearance import with_hidden_marked
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.date_patterns import FULL_DATE
+from bloomcrawl.extract.menus import MARK, NeedsWholePage
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.selectors import classes, path_to_root
 from bloomcrawl.infer.notice.attachments import file_link, scripted_files
@@ -30,22 +31,27 @@ def date_in(element: Element, source: Source, now: datetime, timezone: ZoneInfo 
 
 
 def text_around(body: Element, title: Element | None) -> int:
-    above = path_to_root(title) if title else []
-    box = next((each for each in path_to_root(body) if each in above), body.parent or body)
-    return max(len(box.text) - len(body.text) - (len(title.text) if title else 0), 0)
+    above, path = path_to_root(title) if title else [], path_to_root(body)
+    box = next((each for each in path if each in above), path[1])
+    text = "".join([other.text for node in path[: path.index(box)] for other in _beside(node)])
+    if MARK in text:
+        raise NeedsWholePage
+    return max(len(text) - (len(title.text) if title else 0), 0)
 
 
 def boxes_beside(body: Element, without: Collection[str]) -> int:
     """One more than usual may be a line of the notice, such as a correction, or what follows a stray </div>."""
-    count, node = len(body.select(", ".join(without))) if without else 0, body
-    while isinstance(parent := node.parent, Element) and node.tag != "body":
-        for other in parent.children:
-            if isinstance(other, Text):
-                count += not other.data.isspace()
-            elif isinstance(other, Element) and other != node and other.tag not in ("script", "style", "a"):
-                count += other.tag in ("p", "table") or (not other.select_one("a") and bool(other.text.strip()))
-        node = parent
+    count = len(body.select(", ".join(without))) if without else 0
+    for other in [other for node in path_to_root(body)[:-2] for other in _beside(node)]:
+        if isinstance(other, Text):
+            count += not other.data.isspace()
+        elif other.tag not in ("script", "style", "a"):
+            count += other.tag in ("p", "table") or (not other.select_one("a") and bool(other.text.strip()))
     return count
+
+
+def _beside(node: Element) -> list[Element | Text]:
+    return [other for other in node.parent or () if isinstance(other, Element | Text) and other != node]
 
 
 class TemplateReader:
