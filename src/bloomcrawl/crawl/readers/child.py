@@ -13,7 +13,6 @@ from collections.abc import Awaitable, Coroutine, Iterator
 from typing import Any
 
 from msgspec import msgpack
-from multidict import CIMultiDict
 
 from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pages.session import BuildRequest
@@ -49,10 +48,10 @@ class _KnownSite:
         self._learner = _FixedLearner()
         self._menus = SiteMenus(self._site)
 
-    def finish(self, asked: PageToRead) -> Awaitable[FinishedNotice]:
+    def finish(self, asked: PageToRead, body: bytes) -> Awaitable[FinishedNotice]:
         if asked.profile:
             self._learner = _FixedLearner(asked.profile, self._learner.reader)
-        site, learner, headers = self._site, self._learner, CIMultiDict(asked.headers)
+        site, learner, headers = self._site, self._learner, {"content-type": asked.content_type}
 
         def page_of(markup: bytes) -> Page:
             reply = Reply(asked.url, asked.status, headers, markup, is_redirected=asked.is_redirected)
@@ -62,19 +61,19 @@ class _KnownSite:
             get_page = starting_with(page_of(markup), _no_request)
             return finish_for_store(NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=learner))
 
-        return self._menus.read(asked.body, read, lambda markup: page_of(markup).source)
+        return self._menus.read(body, read, lambda markup: page_of(markup).source)
 
 
 async def _no_request(scope: Scope, build: BuildRequest) -> Page:
     raise _NeedsWorker
 
 
-async def _answer(asked: PageToRead, sites: dict[str, _KnownSite]) -> bytes:
+async def _answer(asked: PageToRead, body: bytes, sites: dict[str, _KnownSite]) -> bytes:
     """A site that cannot be loaded here, as when its file holds a password, stays unknown."""
     if asked.definition:
         sites.pop(asked.site, None)
         sites[asked.site] = _KnownSite(asked.definition)
-    return framed(await sites[asked.site].finish(asked))
+    return framed(await sites[asked.site].finish(asked, body))
 
 
 def _in_turns(pages: list[Coroutine[Any, None, bytes]]) -> list[bytes]:
@@ -93,10 +92,11 @@ def _in_turns(pages: list[Coroutine[Any, None, bytes]]) -> list[bytes]:
     return answers
 
 
-def _batches(worker: socket.socket) -> Iterator[list[PageToRead]]:
+def _batches(worker: socket.socket) -> Iterator[list[tuple[PageToRead, bytes]]]:
     stream, batch = worker.makefile("rb"), []
     while length := stream.read(LENGTH.size):
-        batch.append(_decode(stream.read(*LENGTH.unpack(length))))
+        asked = _decode(stream.read(*LENGTH.unpack(length)))
+        batch.append((asked, stream.read(asked.body_length)))
         if len(batch) == PAGES_AT_ONCE or not select.select([worker], [], [], 0)[0]:
             yield batch
             batch = []
@@ -110,7 +110,7 @@ def _serve() -> None:
     worker.sendall(framed(None))  # This says that the process is ready.
     sites: dict[str, _KnownSite] = {}
     for batch in _batches(worker):
-        worker.sendall(b"".join(_in_turns([_answer(asked, sites) for asked in batch])))
+        worker.sendall(b"".join(_in_turns([_answer(asked, body, sites) for asked, body in batch])))
 
 
 if __name__ == "__main__":

@@ -27,9 +27,9 @@ class PageToRead(Struct, array_like=True):
     now: datetime
     url: str
     status: int
-    headers: list[tuple[str, str]]
-    body: bytes
+    content_type: str
     is_redirected: bool
+    body_length: int  # The body follows the message, which saves copying it.
 
 
 class FinishedNotice(Struct, array_like=True):

@@ -4,13 +4,11 @@ import asyncio
 import logging
 import sys
 import time
-from contextlib import suppress
 
-from bloomcrawl.crawl.pages.page import Page
 from bloomcrawl.crawl.pipeline.detail_requests import fetch_detail
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.readers.messages import FinishedNotice, finish_for_store
-from bloomcrawl.crawl.readers.process import ReaderFailed, ReaderProcess
+from bloomcrawl.crawl.readers.process import Answer, ReaderFailed, ReaderProcess
 from bloomcrawl.crawl.services.cpu import CpuMeter, usable_cores
 
 log = logging.getLogger(__name__)
@@ -36,31 +34,19 @@ class ReaderPool:
         self._read_here = 0
         self._may_start_at = 0.0
 
-    @property
-    def waiting(self) -> int:
-        """Pages that are with the readers."""
-        return sum(reader.waiting for reader in self._readers)
+    async def hand_over(self, draft: NoticeDraft) -> Answer | None:
+        """Fetch the notice's page for a reader. None if the worker is to read it, which `finish` then does.
 
-    async def finish(self, draft: NoticeDraft) -> FinishedNotice:
-        """As `finish_notice`. A site with hooks stays here, since a hook may keep state or have side effects."""
+        A site with hooks stays here, since a hook may keep state or have side effects.
+        """
         site = draft.site
-        if self._most and not site.hooks and len(site.spec.details) == 1 and not draft.row.body:
-            page = await fetch_detail(draft)
-            if finished := await self._by_a_reader(draft, page):
-                return finished
-            draft.get_page = starting_with(page, draft.get_page)
-        return await finish_for_store(draft)
-
-    async def close(self) -> None:
-        for running in self._readers.values():
-            running.cancel()
-        await asyncio.gather(*self._readers.values(), return_exceptions=True)
-
-    async def _by_a_reader(self, draft: NoticeDraft, page: Page) -> FinishedNotice | None:
+        if not self._most or site.hooks or len(site.spec.details) > 1 or draft.row.body:
+            return None
+        page = await fetch_detail(draft)
+        draft.get_page = starting_with(page, draft.get_page)
         if page.tokens or page.reply.unfinished:  # Only the session can hide its tokens, or explain the browser.
             return None
-        learner = draft.learner
-        await learner.refresh()
+        await draft.learner.refresh()
         if not (reader := self._one_with_room()) and any(each.is_ready for each in self._readers):
             # One page at a time is read here, so that the event loop can refill the readers in between.
             async with self._turn:
@@ -69,12 +55,23 @@ class ReaderPool:
         if not reader:
             self._start_one_if_busy()
             return None
-        with suppress(UnicodeEncodeError):
-            profile, finished = learner.profile, await reader.read(draft, page.reply)
-            await learner.refresh()
-            if learner.profile is profile:  # What was learnt meanwhile may speak against the page.
+        try:
+            return reader.read(draft, page.reply)
+        except UnicodeEncodeError:
+            return None
+
+    async def finish(self, draft: NoticeDraft, answer: Answer | None) -> FinishedNotice:
+        if answer and (finished := await answer):
+            profile = draft.learner.profile
+            await draft.learner.refresh()
+            if draft.learner.profile is profile:  # What was learnt meanwhile may speak against the page.
                 return finished
-        return None
+        return await finish_for_store(draft)
+
+    async def close(self) -> None:
+        for running in self._readers.values():
+            running.cancel()
+        await asyncio.gather(*self._readers.values(), return_exceptions=True)
 
     def _one_with_room(self) -> ReaderProcess | None:
         return next((reader for reader in self._readers if reader.has_room), None)

@@ -5,7 +5,6 @@ import socket
 import subprocess
 import time
 from collections import deque
-from collections.abc import Awaitable
 from contextlib import closing
 
 from msgspec import msgpack
@@ -17,10 +16,12 @@ from bloomcrawl.crawl.state.site_profile import Profile
 from bloomcrawl.processes import child_process
 from bloomcrawl.wire import Reply
 
-MOST_WAITING_BYTES = 1 << 20  # enough for a reader to stay busy while the worker's event loop does other things
+MOST_WAITING_BYTES = 4 << 20  # enough for a reader to stay busy while the worker's event loop does other things
 WATCH_SECONDS = 10.0
 LEAST_SHARE_BUSY = 0.1  # of that time; the worker can do less work than that by itself
 HUNG_SECONDS = 60.0
+
+Answer = asyncio.Future[FinishedNotice | None]
 
 _decode = msgpack.Decoder(FinishedNotice | None).decode
 
@@ -33,7 +34,8 @@ class ReaderProcess:
     def __init__(self) -> None:
         self.is_ready = False
         self._pages: asyncio.StreamWriter
-        self._waiting: deque[tuple[asyncio.Future[FinishedNotice | None], int]] = deque()
+        self._waiting: deque[tuple[Answer, int]] = deque()
+        self._unsent: list[bytes] = []
         self._waiting_bytes = 0
         self._sent: dict[str, tuple[str, Profile]] = {}  # each site's digest and profile, as the reader has them
         self._busy_since = time.monotonic()  # or when it last answered
@@ -43,11 +45,7 @@ class ReaderProcess:
     def has_room(self) -> bool:
         return self.is_ready and self._waiting_bytes < MOST_WAITING_BYTES and not self._pages.is_closing()
 
-    @property
-    def waiting(self) -> int:
-        return len(self._waiting)
-
-    def read(self, draft: NoticeDraft, reply: Reply) -> Awaitable[FinishedNotice | None]:
+    def read(self, draft: NoticeDraft, reply: Reply) -> Answer:
         """Raises UnicodeEncodeError for a row or a header that is not valid text."""
         site, profile = draft.site, draft.learner.profile
         digest, sent_profile = self._sent.get(site.name, (None, None))
@@ -62,18 +60,21 @@ class ReaderProcess:
                 draft.now,
                 reply.url,
                 reply.status,
-                [(str(name), value) for name, value in reply.headers.items()],
-                reply.body,
+                reply.headers.get("content-type", ""),
                 reply.is_redirected,
+                len(reply.body),
             )
         )
         self._sent[site.name] = site.digest, profile
-        self._pages.write(message)
+        loop, size = asyncio.get_running_loop(), len(message) + len(reply.body)
+        if not self._unsent:
+            loop.call_soon(self._send)
+        self._unsent += (message, reply.body)
         if not self._waiting:
             self._busy_since = time.monotonic()
-        answer: asyncio.Future[FinishedNotice | None] = asyncio.get_running_loop().create_future()
-        self._waiting.append((answer, len(message)))
-        self._waiting_bytes += len(message)
+        answer: Answer = loop.create_future()
+        self._waiting.append((answer, size))
+        self._waiting_bytes += size
         return answer
 
     async def run(self) -> None:
@@ -97,6 +98,11 @@ class ReaderProcess:
             self.is_ready = False
             while self._waiting:
                 self._answer(None)
+
+    def _send(self) -> None:
+        parts, self._unsent = self._unsent, []
+        if not self._pages.is_closing():
+            self._pages.writelines(parts)
 
     async def _receive(self, answers: asyncio.StreamReader) -> None:
         while True:

@@ -62,10 +62,12 @@ class LeaseRunner:
         self._profiles: dict[str, StoredProfile] = {}
         self._one_suspect = asyncio.Lock()
         self.stopping = False
+        self.awaiting_readers = 0  # leases that have nothing else left to do
 
     async def run(self, lease: Lease) -> None:
         updates = self._updates
         waiting = deque((task, job_of(task)) for task in lease.tasks)
+        with_readers: deque[tuple[TaskContext, Job]] = deque()
         try:
             if (site := await self._site(lease.site, [job for _, job in waiting])) is None:
                 return
@@ -97,10 +99,16 @@ class LeaseRunner:
                         job.missing_detail,
                     )
                     await (self._run_suspect if task.deaths >= SUSPECT_DEATHS else self._run_task)(context, job)
+                    if context.rest:
+                        with_readers.append((context, job))
                 waiting.popleft()
+                while with_readers and (rest := with_readers[0][0].rest) and rest[0].done():
+                    await self._run_task(*with_readers[0])
+                    with_readers.popleft()
                 if limiter.crawl_delays or time.monotonic() > deadline:
                     break
                 await yield_to_other_slots()
+            await self._await_readers(with_readers)
             updates.changes.limits += [
                 Limit(host, "robots.txt", delay, 0) for host, delay in limiter.crawl_delays.items()
             ]
@@ -108,9 +116,19 @@ class LeaseRunner:
                 updates.changes.backoffs.append(Backoff(lease.host, 0, 0))
                 await self._writer.change_site(site.name, blocked=None)
         finally:
-            for task, _ in waiting:
+            for task in [*(context.task for context, _ in with_readers), *(task for task, _ in waiting)]:
                 updates.unsent(lease.token, task)
             updates.free(lease.token)
+
+    async def _await_readers(self, tasks: deque[tuple[TaskContext, Job]]) -> None:
+        """The slot is still held, since a page may turn out to need another request."""
+        self.awaiting_readers += 1
+        try:
+            while tasks:
+                await self._run_task(*tasks[0])
+                tasks.popleft()
+        finally:
+            self.awaiting_readers -= 1
 
     async def _site(self, name: str, jobs: list[Job | None]) -> Site | None:
         site = self._registry.sites.get(name)
@@ -127,9 +145,10 @@ class LeaseRunner:
         return session
 
     async def _run_task(self, context: TaskContext, job: Job) -> None:
-        kind = KINDS[type(job)]
+        """Or its rest, if it has left one."""
+        kind, rest, context.rest = KINDS[type(job)], context.rest, None
         try:
-            return await kind.run(context, job)
+            return await (rest[1]() if rest else kind.run(context, job))
         except HostInBackoff as backoff:
             self._backoffs.begin(backoff.host, backoff.seconds)
             return context.postpone(job, backoff.seconds)
@@ -184,4 +203,6 @@ class LeaseRunner:
                 await KINDS[type(job)].give_up(context, job, error)
             else:
                 await self._run_task(context, job)
+                if context.rest:
+                    await self._run_task(context, job)
             await backend.call_store(CRASH_COUNTS.delete, backend.store, [name])

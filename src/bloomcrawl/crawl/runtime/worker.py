@@ -75,7 +75,7 @@ class Worker:
             if self._fault:
                 raise self._fault
             changes = updates.take()
-            room = 0 if runner.stopping else self._budget.room(len(self._running) - self._readers.waiting)
+            room = 0 if runner.stopping else self._budget.room(len(self._running) - runner.awaiting_readers)
             grant = await backend.exchange(changes, room, TASKS_PER_LEASE)
             if grant.may_repeat:
                 self._writer.forget_fresh_rows()

@@ -1,6 +1,6 @@
 """All that a task may use while it runs."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from bloomcrawl.crawl.pages.page import Page, PageError
 from bloomcrawl.crawl.pages.session import BuildRequest, SiteSession
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.readers.pool import ReaderPool
+from bloomcrawl.crawl.readers.process import Answer
 from bloomcrawl.crawl.services.backend import Backend
 from bloomcrawl.crawl.services.rate_limiter import SlotLimiter
 from bloomcrawl.crawl.services.store_writer import StoreWriter
@@ -41,6 +42,8 @@ class TaskContext(Struct):
     profile: StoredProfile
     notice_key: Key | None  # of the notice that this task is to complete
     requests: int = 0
+    # What a task leaves to be done once a reader has answered. Its slot sends the next request meanwhile.
+    rest: tuple[Answer, Callable[[], Awaitable[None]]] | None = None
 
     def get_page(self, scope: Scope, build: BuildRequest) -> Awaitable[Page]:
         self.requests += 1

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.page import Page, PageError, is_gone
 from bloomcrawl.crawl.pages.session import BuildRequest
+from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
+from bloomcrawl.crawl.readers.process import Answer
 from bloomcrawl.crawl.state.jobs import BACKFILL_PRIORITY, DETAIL_PRIORITY, NO_HOST, Job, encode_job
 from bloomcrawl.crawl.state.progress import DETAIL_REPLIES, LISTS, Gap, Round
 from bloomcrawl.crawl.state.retries import failed_again
@@ -74,7 +77,15 @@ async def run(context: TaskContext, job: DetailJob) -> None:
 
     draft = context.new_draft(job.list_name, job.row)
     draft.get_page = get_page
-    finished = await context.readers.finish(draft)
+    if answer := await context.readers.hand_over(draft):
+        context.rest = answer, partial(_store, context, job, draft, answer)
+    else:
+        await _store(context, job, draft, None)
+
+
+async def _store(context: TaskContext, job: DetailJob, draft: NoticeDraft, answer: Answer | None) -> None:
+    site, counts = context.site, context.counts
+    finished = await context.readers.finish(draft, answer)
     prepared, row = finished.prepared, finished.prepared.head
     counts.unread_dates += finished.has_unread_date
     if site.spec.download:

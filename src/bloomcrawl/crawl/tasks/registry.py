@@ -28,7 +28,7 @@ class TaskKind(Protocol[J]):
     def build(self, site: Site, job: J) -> Task: ...
 
     async def run(self, context: TaskContext, job: J) -> None:
-        """Ends with `context.done` or `requeue`. If it raises, the task is retried and at last given up."""
+        """Ends with `context.done`, `requeue` or `rest`. If it raises, the task is retried and at last given up."""
 
     async def give_up(self, context: TaskContext, job: J, error: PageError) -> None:
         """Records the failure, and ends like `run`."""

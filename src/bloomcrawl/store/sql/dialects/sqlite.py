@@ -54,8 +54,9 @@ class SqliteRunner(StatementRunner):
         return [_unpacked(query, text) for (query, _), text in zip(queries, texts, strict=True)]
 
     def insert(self, table: Table, rows: Sequence[Values], ending: str = "") -> None:
+        # A failure ends the transaction, so SQLite need not keep a journal by which to undo this statement alone.
         cells = ("CAST(? AS TEXT)" if table is bodies and type_ is TEXT else "?" for type_ in table.columns.values())
-        self._run_with_rows(f"INSERT INTO {table} {{}} {ending}", list(cells), rows)
+        self._run_with_rows(f"INSERT OR FAIL INTO {table} {{}} {ending}", list(cells), rows)
 
     def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
         self._run_with_rows(self._update_from(table, where, columns, "{}"), ["?"] * len(columns), rows)
