@@ -4,7 +4,7 @@ from copy import copy
 
 from turbohtml import Element, Node, Text
 
-from bloomcrawl.extract.limits import check_limit
+from bloomcrawl.extract.limits import PAGE_LIMITS, check_limit
 
 # turbohtml pads tables into grids, which puts a page laid out in a table on one line and multiplies a long cell by
 # the number of rows. It runs the other blocks here into their neighbours. All of them become a <div>.
@@ -36,6 +36,20 @@ def visible_text(node: Node) -> str:
 def take_text(node: Node) -> str:
     """The node's lines. This changes the node, which saves copying it."""
     node.strip_tags(_INLINE)
+    has_blocks = next(node.iter_elements(("pre", *_LAID_OUT_AS_DIV), include_self=True), None) is not None
+    if has_blocks:
+        _flatten_blocks(node)
+    text = node.to_text().replace("\xa0", " ")
+    for invisible in "\u200b\ufeff":
+        if invisible in text:  # many times faster than a `replace` that finds nothing
+            text = text.replace(invisible, "")
+    if len(text) > PAGE_LIMITS["lines"]:
+        check_limit(text.count("\n"), "lines")
+    text = "\n".join(filter(None, map(str.strip, text.split("\n"))))
+    return text.replace(_CELL_BREAK, "\t") if has_blocks else text
+
+
+def _flatten_blocks(node: Node) -> None:
     for block in list(node.iter_elements("pre")):
         for line_break in block.select("br"):
             line_break.replace_with(Text("\n"))
@@ -43,9 +57,6 @@ def take_text(node: Node) -> str:
         _join_cells(row)
     for block in list(node.iter_elements(_LAID_OUT_AS_DIV, include_self=True)):
         block.tag = "div"
-    text = node.to_text().replace("\xa0", " ").replace("\u200b", "").replace("\ufeff", "")
-    check_limit(text.count("\n"), "lines")
-    return "\n".join(filter(None, map(str.strip, text.split("\n")))).replace(_CELL_BREAK, "\t")
 
 
 def _join_cells(row: Element) -> None:

@@ -43,7 +43,8 @@ def parse_within_limits(markup: bytes, parse: Callable[[bytes], Tree]) -> Tree:
     if len(markup) < _SMALL_PAGE:
         return parse(markup)
     check_limit(len(markup), "bytes")
-    check_limit(count_elements(markup), "elements")
+    if len(markup) > PAGE_LIMITS["elements"]:
+        check_limit(count_elements(markup), "elements")
     tree = parse(markup)
     # The parser also makes elements that have no tag: it opens an unclosed <font> again in each paragraph.
     check_limit(_count(_COUNT_ELEMENTS, tree), "elements")

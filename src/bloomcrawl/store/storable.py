@@ -35,15 +35,15 @@ def prepare_row(row: Row) -> PreparedRow:
     """See `PreparedRow`."""
     try:
         head, content = _split(row)
-        is_clean = b"\\u0000" not in encode_json(head) and not any(
-            text and 0 in text for text in (content.body, content.body_html)
-        )
+        encoded_head = encode_json(head)
+        is_clean = not (b"\\u0000" in encoded_head or 0 in (content.body or b"") or 0 in (content.body_html or b""))
     except UnicodeEncodeError:
         is_clean = False
     if not is_clean:
         row = cleaned_row(row)
         head, content = _split(row)
-    size = len(encode_json(head)) + sum(map(len, filter(None, astuple(content))))
+        encoded_head = encode_json(head)
+    size = len(encoded_head) + sum(map(len, filter(None, astuple(content))))
     return PreparedRow(head, content, size, traits_of(row))
 
 

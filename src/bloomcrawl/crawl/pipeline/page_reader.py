@@ -204,7 +204,7 @@ class PageReader:
         is_other_notice = shows_title is False and self._has_another_notices_title()
         is_closed = stand_ins.is_closed(source)
         is_usual = shows_title is not False and is_closed and not (self._proposal or tells_nothing or is_bare)
-        told = [words or body or row.body_html or "", *(file.url for file in row.attachments)]
+        told = [] if is_usual else [words or body or row.body_html or "", *(file.url for file in row.attachments)]
         shown = None if draft.is_reread else self._shown_title
         return Sample(
             title="" if is_usual else _digest(draft.row.title or draft.row.url or ""),

@@ -14,7 +14,7 @@ from bloomcrawl.crawl.services.cpu import CpuMeter, usable_cores
 log = logging.getLogger(__name__)
 
 MOST_READERS = 4  # a worker cannot fetch and store for more
-BUSY_SECONDS = 0.1
+BUSY_SECONDS = 0.05
 LEAST_PAGES = 20  # that the worker has read itself in a busy spell, before a reader is worth its start
 RESTART_SECONDS = 60.0
 

@@ -22,7 +22,7 @@ BUDGET_SECONDS = 0.25
 TASKS_PER_LEASE = 32
 IDLE_SECONDS = 30.0
 EXCHANGE_SPACING = 0.002
-BUSY_EXCHANGE_SPACING = 0.025  # with no CPU to spare, fewer and larger exchanges get more done than prompt ones
+BUSY_EXCHANGE_SPACING = 0.05  # with no CPU to spare, fewer and larger exchanges get more done than prompt ones
 DRAIN_SECONDS = 4.0  # for requests in flight; as long again for what they brought to be stored
 
 

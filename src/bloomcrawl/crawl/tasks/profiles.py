@@ -49,11 +49,15 @@ class StoredProfile:
         self.backend, self.name = backend, (site, PROFILE_VERSION)
         self.profile, self.reader = Profile(), TemplateReader()
         self.is_writing = asyncio.Lock()
+        self._adding = 0
         self._unsaved: deque[Sample] = deque(maxlen=MOST_SAMPLES)
         self._writes_left = 0
         self._stale_at = 0.0
 
     async def refresh(self) -> None:
+        while self._adding:  # What is being learnt may spare this page its inference.
+            async with self.is_writing:
+                pass
         if time.monotonic() >= self._stale_at:
             async with self.is_writing:
                 if time.monotonic() >= self._stale_at:
@@ -65,20 +69,24 @@ class StoredProfile:
 
     async def add(self, sample: Sample, page: SamplePage | None, read_with: Profile) -> _Judged:
         """Returns the earlier samples that can now be judged. No other worker gets the same ones."""
-        async with self.is_writing:
-            sample = _if_still_unknown(sample, read_with, self.profile)
-            if (new := self.profile.after(sample)) is self.profile:
-                return []
-            self._unsaved.append(sample)
-            if self._writes_left <= 0 and replace(new, samples=()) == replace(self.profile, samples=()):
-                self.profile = new
-                return []
-            self._writes_left -= 1
-            samples, self._unsaved = list(self._unsaved), deque(maxlen=MOST_SAMPLES)
-            self.profile, judged = await self.backend.call_store(
-                self._write, samples, page if sample.proposal else None
-            )
-            return judged
+        self._adding += 1
+        try:
+            async with self.is_writing:
+                return await self._add(_if_still_unknown(sample, read_with, self.profile), page)
+        finally:
+            self._adding -= 1
+
+    async def _add(self, sample: Sample, page: SamplePage | None) -> _Judged:
+        if (new := self.profile.after(sample)) is self.profile:
+            return []
+        self._unsaved.append(sample)
+        if self._writes_left <= 0 and replace(new, samples=()) == replace(self.profile, samples=()):
+            self.profile = new
+            return []
+        self._writes_left -= 1
+        samples, self._unsaved = list(self._unsaved), deque(maxlen=MOST_SAMPLES)
+        self.profile, judged = await self.backend.call_store(self._write, samples, page if sample.proposal else None)
+        return judged
 
     def _write(self, samples: list[Sample], page: SamplePage | None) -> tuple[Profile, _Judged]:
         store, site, sample = self.backend.store, self.name[0], samples[-1]
