@@ -16,8 +16,7 @@ from bloomcrawl.authoring.dry_run import checks
 from bloomcrawl.authoring.dry_run.recording import Exchange, FailedReply, RecordingSession
 from bloomcrawl.crawl.pages import empty_page
 from bloomcrawl.crawl.pages.list_reader import read_list_page
-from bloomcrawl.crawl.pages.page import BackoffAsked, Page, PageError
-from bloomcrawl.crawl.pages.session import BuildRequest
+from bloomcrawl.crawl.pages.page import BackoffAsked, BuildRequest, Page, PageError
 from bloomcrawl.crawl.pagination import endings, pager, totals, windows
 from bloomcrawl.crawl.pagination.pager_state import PagerState
 from bloomcrawl.crawl.passes import steps

@@ -9,8 +9,11 @@ import pytest
 from aiohttp import web
 
 from bloomcrawl.crawl.readers import pool, process
+from bloomcrawl.crawl.runtime import worker
+from bloomcrawl.crawl.runtime.once import crawl_once
 from bloomcrawl.crawl.services import cpu
 from bloomcrawl.demo.shapes import GetPages, html_page
+from bloomcrawl.sites import load_sites
 
 NOTICES = 40
 BOTH_WAYS = pytest.mark.parametrize("keys", [{"detail": None}, {}], ids=["inferred", "selected"])
@@ -23,7 +26,7 @@ class Readers:
 
     @property
     def notices(self):
-        return sum(answer is not None for answer in self.answers)
+        return sum(each.done() and not each.cancelled() and each.result() is not None for each in self.answers)
 
     @property
     def have_ended(self):
@@ -41,9 +44,9 @@ def readers(monkeypatch):
             seen.children.append(child)
             yield child
 
-    async def watched(*arguments):
+    def watched(*arguments):
         seen.before_page()
-        seen.answers.append(answer := await read(*arguments))
+        seen.answers.append(answer := read(*arguments))
         return answer
 
     monkeypatch.setattr(pool, "usable_cores", lambda: 2)
@@ -140,6 +143,37 @@ def test_a_failed_reader_costs_no_notice_and_no_request(
     assert caplog.text.count("A reader process failed") == 1
     assert len(readers.children) == 1
     assert readers.have_ended
+
+
+def test_a_slot_sends_its_next_request_while_a_reader_has_its_page(project, make_portal, readers, busy, assert_stored):
+    def hold_the_first_pages():
+        if len(readers.answers) in (0, 5):
+            os.kill(readers.children[0].process.pid, signal.SIGCONT if readers.answers else signal.SIGSTOP)
+
+    readers.before_page = hold_the_first_pages
+    portal = make_portal(GetPages(), NOTICES)
+    project.add(portal, concurrency=1)
+    assert not project.problems()
+    assert_stored(project.records(), portal)
+    assert readers.notices > NOTICES / 2
+
+
+def test_pages_that_a_reader_still_has_at_a_stop_are_fetched_by_the_next_crawl(
+    project, make_portal, readers, busy, assert_stored, monkeypatch
+):
+    def freeze_and_stop():
+        os.kill(readers.children[0].process.pid, signal.SIGSTOP)
+        if len(readers.answers) == 3:
+            stop.set()
+
+    monkeypatch.setattr(worker, "DRAIN_SECONDS", 0.2)
+    readers.before_page, stop, portal = freeze_and_stop, asyncio.Event(), make_portal(GetPages(), NOTICES)
+    project.add(portal)
+    assert not asyncio.run(crawl_once(load_sites([project.sites]), store=project.store, stop=stop)).complete
+    assert readers.notices == 0
+    readers.before_page = lambda: None
+    assert not project.problems()
+    assert_stored(project.records(), portal)
 
 
 def test_a_site_with_a_hook_stays_in_the_worker(project, portal, readers, busy):

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from bloomcrawl.crawl.pages.page import Page, PageError
-from bloomcrawl.crawl.pages.session import BuildRequest, SiteSession, Values
+from bloomcrawl.crawl.pages.page import BuildRequest, Page, PageError
+from bloomcrawl.crawl.pages.session import SiteSession, Values
 from bloomcrawl.fetch import RateLimiter, Session
 from bloomcrawl.sites import Scope, Site
 from bloomcrawl.sites.compiled.requests import codec_of

@@ -1,5 +1,6 @@
 """A fetched page, and the ways in which getting one can fail."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -8,12 +9,14 @@ from bloomcrawl.crawl.state.progress import FailureKind
 from bloomcrawl.extract import PatternTooSlow, Source, UnreadablePage
 from bloomcrawl.infer.blocking.block_page import BlockPage
 from bloomcrawl.reasons import Code, Reason
-from bloomcrawl.sites import SiteFault
+from bloomcrawl.sites import Scope, SiteFault
 from bloomcrawl.sites.config.tokens import SessionTokens
-from bloomcrawl.wire import Reply
+from bloomcrawl.wire import Reply, Request
 
 GONE = (404, 410)
 NOT_MODIFIED = 304
+
+BuildRequest = Callable[[Scope], Request]
 
 
 class Page(Struct, frozen=True):

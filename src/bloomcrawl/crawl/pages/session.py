@@ -1,14 +1,13 @@
 """Asking a site for a page: its setup first, then whatever says that the reply is not the page."""
 
 import asyncio
-from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
 
 from msgspec.structs import replace
 
 from bloomcrawl.crawl.pages.hook_thread import run_site_code
-from bloomcrawl.crawl.pages.page import NOT_MODIFIED, BackoffAsked, Page, PageError, status_error
+from bloomcrawl.crawl.pages.page import NOT_MODIFIED, BackoffAsked, BuildRequest, Page, PageError, status_error
 from bloomcrawl.extract import Source
 from bloomcrawl.extract.urls import host_of
 from bloomcrawl.fetch import (
@@ -32,7 +31,6 @@ RENEWALS = 2  # of the setup, for one page
 LOST_PROXIES = 5  # for one page, each with a new setup
 
 Values = dict[str, Any]  # that setup requests found
-BuildRequest = Callable[[Scope], Request]
 
 
 class _ProxyChanged(PageError):

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from bloomcrawl.crawl.pages.page import Page
-from bloomcrawl.crawl.pages.session import BuildRequest
+from bloomcrawl.crawl.pages.page import BuildRequest, Page
 from bloomcrawl.crawl.pipeline.learning import Learner
 from bloomcrawl.notice import Row
 from bloomcrawl.sites import Scope, Site

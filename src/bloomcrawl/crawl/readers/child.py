@@ -14,8 +14,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from bloomcrawl.crawl.pages.page import Page
-from bloomcrawl.crawl.pages.session import BuildRequest
+from bloomcrawl.crawl.pages.page import BuildRequest, Page
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
 from bloomcrawl.crawl.readers.menus import SiteMenus
@@ -53,15 +52,12 @@ class _KnownSite:
             self._learner = _FixedLearner(asked.profile, self._learner.reader)
         site, learner, headers = self._site, self._learner, {"content-type": asked.content_type}
 
-        def page_of(markup: bytes) -> Page:
-            reply = Reply(asked.url, asked.status, headers, markup, is_redirected=asked.is_redirected)
-            return Page(reply, site.source(reply))
-
         def read(markup: bytes) -> Awaitable[FinishedNotice]:
-            get_page = starting_with(page_of(markup), _no_request)
+            reply = Reply(asked.url, asked.status, headers, markup, is_redirected=asked.is_redirected)
+            get_page = starting_with(Page(reply, site.source(reply)), _no_request)
             return finish_for_store(NoticeDraft(site, asked.list_name, asked.row, asked.now, get_page, learner=learner))
 
-        return self._menus.read(body, read, lambda markup: page_of(markup).source)
+        return self._menus.read(body, read)
 
 
 async def _no_request(scope: Scope, build: BuildRequest) -> Page:

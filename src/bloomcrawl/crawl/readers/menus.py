@@ -34,14 +34,14 @@ class SiteMenus:
         self._pause = 1
         self._pages_left = 0  # of the pause
 
-    async def read(self, markup: bytes, read: Read, source: Callable[[bytes], Source]) -> FinishedNotice:
+    async def read(self, markup: bytes, read: Read) -> FinishedNotice:
         self._pages_left -= 1
         if self._pages_left < 0 and self._is_safe and len(markup) <= LARGEST_PAGE:
-            return await self._look(markup, read, source(markup))
+            return await self._look(markup, read)
         trimmed = without_menus(markup, self._menus)
         return (trimmed is not markup and await _if_plain(trimmed, read)) or await read(markup)
 
-    async def _look(self, markup: bytes, read: Read, source: Source) -> FinishedNotice:
+    async def _look(self, markup: bytes, read: Read) -> FinishedNotice:
         if not (earlier := self._earlier):
             self._earlier = markup
             return await read(markup)
@@ -51,12 +51,16 @@ class SiteMenus:
         self._menus = [
             menu
             for menu in islice(shared_menus(markup, earlier), MOST_MENUS)
-            if not may_ask_for_login(Source(menu.markup, source.url, encoding=source.encoding).html.text)
-            and await _if_plain(without_menus(markup, [menu]), read) == notice
+            if not _may_ask_for_login(menu) and await _if_plain(without_menus(markup, [menu]), read) == notice
         ]
         if self._menus:
             self._pages_left = LONGEST_PAUSE
         return notice
+
+
+def _may_ask_for_login(menu: Menu) -> bool:
+    """That would count only against a short notice, so the page at hand cannot show it."""
+    return any(may_ask_for_login(Source(menu.markup, "", encoding=each).html.text) for each in ("utf-8", "gbk"))
 
 
 async def _if_plain(trimmed: bytes, read: Read) -> FinishedNotice | None:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.pages.page import Page, PageError
-from bloomcrawl.crawl.pages.session import BuildRequest, SiteSession
+from bloomcrawl.crawl.pages.page import BuildRequest, Page, PageError
+from bloomcrawl.crawl.pages.session import SiteSession
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.readers.pool import ReaderPool
 from bloomcrawl.crawl.readers.process import Answer

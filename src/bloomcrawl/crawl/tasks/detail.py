@@ -6,8 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from bloomcrawl.crawl.pages.page import Page, PageError, is_gone
-from bloomcrawl.crawl.pages.session import BuildRequest
+from bloomcrawl.crawl.pages.page import BuildRequest, Page, PageError, is_gone
 from bloomcrawl.crawl.pipeline.draft import NoticeDraft
 from bloomcrawl.crawl.pipeline.turns import yield_to_other_slots
 from bloomcrawl.crawl.readers.process import Answer
