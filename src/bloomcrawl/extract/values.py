@@ -25,7 +25,8 @@ _MARKUP = re.compile(
 _STARTS_AS_MARKUP = re.compile(
     r"\s*+<(?:(?:p|div|img|table|tr|li|[uo]l|html|body|!doctype)[\s>]|script.*</script>)", re.I | re.S
 )
-_RAW_TEXT_TAG = re.compile(r"<(?=(script|style|textarea|title|iframe|xmp|plaintext)>)", re.I)
+_SWALLOWING_TAGS = ("script", "style", "textarea", "title", "iframe", "xmp", "plaintext")
+_RAW_TEXT_TAG = re.compile(f"<(?=({'|'.join(_SWALLOWING_TAGS)})>)", re.I)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
@@ -128,10 +129,11 @@ def has_tags(text: str) -> bool:
 
 def parse_text(markup: str) -> Element:
     """A title or body that has tags. A <script> that is never closed is only mentioned, and would swallow the rest."""
-    if mentioned := {name.lower() for name in _RAW_TEXT_TAG.findall(markup)}:
-        unclosed = {name for name in mentioned if f"</{name}" not in markup.lower()}
-        markup = _RAW_TEXT_TAG.sub(lambda tag: "&lt;" if tag[1].lower() in unclosed else "<", markup)
-    return parse_fragment(markup)
+    parsed = parse_fragment(markup)
+    if not next(parsed.iter_elements(_SWALLOWING_TAGS), None):
+        return parsed
+    unclosed = {name for name in _SWALLOWING_TAGS if f"</{name}" not in markup.lower()}
+    return parse_fragment(_RAW_TEXT_TAG.sub(lambda tag: "&lt;" if tag[1].lower() in unclosed else "<", markup))
 
 
 def without_entities(text: str) -> str:

@@ -28,6 +28,7 @@ _MORE_WORDS = re.compile(PAGER_WORDS.more)
 _OTHER_WORDS = re.compile(PAGER_WORDS.not_next)
 _SAYS_PAGE = re.compile(PAGER_WORDS.page)
 NEXT_NAME = re.compile(r"next|older|xiayiye|(?:arrow|chevron|angle|caret)[-_]?(?:right|r\b)|forward", re.I)
+_IN_LOWER_CASE = re.compile(NEXT_NAME.pattern)
 _OTHER_NAME = re.compile(r"last|(?<![a-z])end|prev|first|disabled|slide|swiper|carousel|calendar", re.I)
 _DISABLED = re.compile(r"disabled(?!:)|inactive|unavailable", re.I)
 _ICON_WORD = re.compile(r"(?:chevron|keyboard_arrow|arrow)_right|navigate_next|arrow_forward(?:_ios)?")
@@ -146,14 +147,14 @@ def _score_of_words(*words: str) -> int | None:
 def _says_next(element: Element) -> float:
     if (score := _score_of_words(*_words(element))) is not None:
         return score
-    if element.matches("[rel~=next]"):
+    if element.attr("rel") and element.matches("[rel~=next]"):
         return 3
     text = element.text.strip(" \r\n\t\xa0[]")
     arrow = 2 if text in _SINGLE_ARROWS or _ICON_WORD.fullmatch(text) else 1 if text in _DOUBLE_ARROWS else 0
     if len(text) > 25 or page_label(text) is not None:
         return 0
     above = element.parent.attrs.values() if isinstance(element.parent, Element) else ()
-    if not (arrow or NEXT_NAME.search(f"{element.html} {[*above]}")):  # which is quicker than finding its names
+    if not (arrow or _IN_LOWER_CASE.search(f"{element.html} {[*above]}".lower())):  # quicker than finding its names
         return 0
     names = names_of(element)
     return 0 if _OTHER_NAME.search(names) else min(3, arrow + 2 * bool(NEXT_NAME.search(names)))
