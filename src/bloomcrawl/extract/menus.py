@@ -36,7 +36,7 @@ def without_menus(markup: bytes, menus: Iterable[Menu]) -> bytes:
     for menu in menus:
         at = (markup.rfind if menu.is_near_end else markup.find)(menu.markup[:_SOUGHT_BYTES])
         if at >= 0 and markup.startswith(menu.markup, at):
-            markup = b"".join([markup[:at], menu.stub, memoryview(markup)[at + len(menu.markup) :]])
+            markup = b"".join([memoryview(markup)[:at], menu.stub, memoryview(markup)[at + len(menu.markup) :]])
     return markup
 
 

@@ -16,7 +16,7 @@ from bloomcrawl.crawl.state.site_profile import Profile
 from bloomcrawl.processes import child_process
 from bloomcrawl.wire import Reply
 
-MOST_WAITING_BYTES = 4 << 20  # enough for a reader to stay busy while the worker's event loop does other things
+MOST_WAITING_BYTES = 6 << 20  # enough for a reader to stay busy while the worker's event loop does other things
 WATCH_SECONDS = 10.0
 LEAST_SHARE_BUSY = 0.1  # of that time; the worker can do less work than that by itself
 HUNG_SECONDS = 60.0

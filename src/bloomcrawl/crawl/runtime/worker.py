@@ -17,7 +17,7 @@ from bloomcrawl.frontier.contract import HEARTBEAT_TIMEOUT
 from bloomcrawl.frontier.held_leases import RENEW_SECONDS
 
 MOST_SLOTS = 256
-LEAST_SLOTS = 32
+LEAST_SLOTS = 64
 BUDGET_SECONDS = 0.25
 TASKS_PER_LEASE = 32
 IDLE_SECONDS = 30.0
@@ -127,6 +127,8 @@ class Worker:
         self._running.discard(running_lease)
         if not running_lease.cancelled() and (fault := running_lease.exception()):
             self._fault = self._fault or fault
+        if not self._running:
+            self._writer.save_soon()
         self.wake()
 
 

@@ -9,6 +9,7 @@ from bloomcrawl.crawl.passes.job import ListJob
 from bloomcrawl.crawl.passes.lifecycle import record_pass, record_rows
 from bloomcrawl.crawl.services.backend import Backend
 from bloomcrawl.crawl.services.batches import Batch
+from bloomcrawl.crawl.services.supervision import wait_at_most
 from bloomcrawl.crawl.state.progress import LISTS, ListProgress, change_sites
 from bloomcrawl.crawl.state.records import Name
 from bloomcrawl.store.contract import DetailResult, Key, Known, ListedRow, State
@@ -29,6 +30,7 @@ class StoreWriter:
         self._ended: list[tuple[Name, ListJob, Callable[[], None]]] = []
         self._outcomes: list[tuple[DetailResult, Callable[[bool], None]]] = []
         self._has_outcomes = asyncio.Event()
+        self._has_all = asyncio.Event()
         self._fresh: dict[Key, float] = {}  # rows that this worker has added and not yet saved, and when
         self.lookup: Batch[Key, dict[Key, Known]] = Batch(lambda keys: backend.call_store(backend.store.lookup, keys))
 
@@ -78,10 +80,16 @@ class StoreWriter:
         self._ended.append(((site, job.list_name), job, when_closed))
         self._has_outcomes.set()
 
+    def save_soon(self) -> None:
+        """No task is running, so there is nothing to wait for."""
+        if self._has_outcomes.is_set():
+            self._has_all.set()
+
     async def keep_saving(self) -> None:
         while True:
             await self._has_outcomes.wait()
-            await asyncio.sleep(LINGER_SECONDS)
+            await wait_at_most(LINGER_SECONDS, self._has_all)
+            self._has_all.clear()
             self._has_outcomes.clear()
             group, self._outcomes = self._outcomes, []
             ended, self._ended = self._ended, []

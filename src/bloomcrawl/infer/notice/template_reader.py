@@ -51,7 +51,7 @@ def boxes_beside(body: Element, without: Collection[str]) -> int:
 
 
 def _beside(node: Element) -> list[Element | Text]:
-    return [other for other in node.parent or () if isinstance(other, Element | Text) and other != node]
+    return [other for other in node.parent or () if isinstance(other, (Element, Text)) and other != node]
 
 
 class TemplateReader:

@@ -26,7 +26,7 @@ _SETTINGS = """
     PRAGMA synchronous = FULL;
     PRAGMA secure_delete = OFF;
     PRAGMA cache_size = -16384;
-    PRAGMA wal_autocheckpoint = 16384;  -- rare checkpoints copy a page of the key index once for many changes
+    PRAGMA wal_autocheckpoint = 8192;  -- rare checkpoints copy a page of the key index once for many changes
     PRAGMA journal_size_limit = 134217728;
 """
 
