@@ -20,7 +20,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--every", default="auto")
     parser.add_argument(
-        "--short", type=float, nargs="+", default=[0, 1], help="shares of sites whose unchanged list costs one request"
+        "--short", type=float, nargs="+", default=[0, 0.5, 1], help="shares of the sites that show a total"
     )
     for name, default in asdict(Mix()).items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=float, default=default)

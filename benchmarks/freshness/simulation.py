@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from benchmarks.freshness.sites import DAY, MONDAY, ZONE
 from bloomcrawl.crawl.pagination.stop_rule import QUIET_PAGES
+from bloomcrawl.crawl.pagination.unchanged import DOUBTS
 from bloomcrawl.crawl.passes.shortcuts import MOST_SHORT_PASSES
 from bloomcrawl.crawl.rounds.manager import Rounds
 from bloomcrawl.crawl.state.progress import LISTS, ListProgress
@@ -76,11 +77,11 @@ class Simulation:
     """It is also the clock, and the backend and registry of the pool that the schedule is given."""
 
     def __init__(self, simulated, every, short_share=0.0, start=MONDAY):
-        """`short_share` of the sites have a total that lets page 1 prove a list unchanged."""
+        """`short_share` of the sites have a total that lets page 1 prove a list unchanged, once it is trusted."""
         self.now, self.result, self.store = start, Result(), MemoryStore()
         self.simulated = {each.name: each for each in simulated}
         self.sites = {each.name: parse_site(_site_file(each, every), each.name) for each in simulated}
-        self._short_share, self._short_passes = short_share, Counter()
+        self._short_share, self._short_passes, self._growths = short_share, Counter(), Counter()
         self.frontier = SimpleNamespace(set_paused=None, queues=None)
         self.restart()
 
@@ -142,6 +143,7 @@ class Simulation:
         shown = new[-PAGE_ROWS:] if simulated.is_one_page else new
         pages = self._pages(name, simulated, job.report.mode, len(new))
         if times:
+            self._growths[name] += bool(new)
             self.result.requests += pages
             self.result.lost += len(new) - len(shown)
             for delays in (self.result.delays, self.result.woken_delays)[: 1 + simulated.wakes]:
@@ -163,7 +165,7 @@ class Simulation:
 
     def _pages(self, name, simulated, mode, new):
         is_short = mode == "incremental" and not new and simulated.luck < self._short_share
-        is_short = is_short and self._short_passes[name] < MOST_SHORT_PASSES
+        is_short = is_short and self._growths[name] >= DOUBTS and self._short_passes[name] < MOST_SHORT_PASSES
         self._short_passes[name] = self._short_passes[name] + 1 if is_short else 0
         if is_short or simulated.is_one_page:
             return 1

@@ -35,7 +35,7 @@ class SimulatedSite:
     is_one_page: bool
     dates: str | None  # how precisely: "day" or "time"
     wakes: bool
-    luck: float = field(repr=False)  # decides whether its total is trusted
+    luck: float = field(repr=False)  # decides whether it shows a total
 
 
 def make_sites(count, days, mix, seed):

@@ -130,6 +130,24 @@ async def test_a_date_is_read_by_the_other_dates_in_a_menu():
     assert outcomes[-1].prepared.head.published == "2026-05-04"
 
 
+@pytest.mark.parametrize(
+    ("detail", "last"),
+    [
+        (SELECTED, page(9, 0, inside="本项目已终止。")),
+        ("", page(9, beside="<div class='files'><a href='/f/6.pdf'>附件.pdf</a></div>")),
+    ],
+    ids=["block page", "files"],
+)
+async def test_inference_sees_the_whole_page(detail, last):
+    _, used = await read_both_ways([*map(page, range(9)), last], detail)
+    assert ["/nav/" in markup for markup in used[-2:]] == [False, True]
+
+
+async def test_a_menu_between_title_and_body_still_counts_as_text_around_the_body():
+    _, used = await read_both_ways([page(n, beside=FOOTER, footer="") for n in range(9)], "")
+    assert "/foot/" in used[-1] and "/nav/" not in used[-1]
+
+
 async def test_a_page_that_names_no_encoding_is_read_whole():
     _, used = await read_both_ways([page(n, head="") for n in range(6)], encoding="gbk")
     assert "/nav/" in used[-1]

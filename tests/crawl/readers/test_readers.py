@@ -134,6 +134,7 @@ def test_a_failed_reader_costs_no_notice_and_no_request(
 
     monkeypatch.setattr(process, "WATCH_SECONDS", 0.5)
     monkeypatch.setattr(process, "LEAST_SHARE_BUSY", 0)
+    monkeypatch.setattr(process, "LEAST_SHARE_TOGETHER", 0)
     readers.before_page = fail_once
     portal = make_portal(GetPages(), NOTICES)
     project.add(portal)
@@ -185,7 +186,9 @@ def test_a_site_with_a_hook_stays_in_the_worker(project, portal, readers, busy):
     assert not readers.children
 
 
-async def test_an_idle_reader_ends(readers, monkeypatch):
+@pytest.mark.parametrize("other_rule", ["LEAST_SHARE_BUSY", "LEAST_SHARE_TOGETHER"])
+async def test_a_reader_ends_if_it_is_idle_or_one_core_is_enough(readers, monkeypatch, other_rule):
+    monkeypatch.setattr(process, other_rule, 0)
     monkeypatch.setattr(process, "WATCH_SECONDS", 0.05)
     await process.ReaderProcess().run()
     assert len(readers.children) == 1

@@ -19,6 +19,7 @@ from bloomcrawl.wire import Reply
 MOST_WAITING_BYTES = 6 << 20  # enough for a reader to stay busy while the worker's event loop does other things
 WATCH_SECONDS = 10.0
 LEAST_SHARE_BUSY = 0.1  # of that time; the worker can do less work than that by itself
+LEAST_SHARE_TOGETHER = 0.6  # of a core, for the worker and the reader; likewise
 HUNG_SECONDS = 60.0
 
 Answer = asyncio.Future[FinishedNotice | None]
@@ -78,7 +79,7 @@ class ReaderProcess:
         return answer
 
     async def run(self) -> None:
-        """Until it has had little to do for a while. Pages that it has not answered go back to the worker."""
+        """Until the worker could do without it. Pages that it has not answered go back to the worker."""
         ours, theirs = socket.socketpair()
         try:
             for end in (ours, theirs):  # so that the reader has pages, and room for answers, while this loop is busy
@@ -123,10 +124,11 @@ class ReaderProcess:
 
     async def _watch(self) -> None:
         while True:
-            self._busy_seconds = 0
+            self._busy_seconds, cpu_before = 0, time.process_time()
             await asyncio.sleep(WATCH_SECONDS)
-            if self._waiting or not self.is_ready:
-                if time.monotonic() - self._busy_since > HUNG_SECONDS:
-                    raise ReaderFailed("it did not answer")
-            elif self._busy_seconds < LEAST_SHARE_BUSY * WATCH_SECONDS:
+            if (self._waiting or not self.is_ready) and time.monotonic() - self._busy_since > HUNG_SECONDS:
+                raise ReaderFailed("it did not answer")
+            own = (self._busy_seconds + bool(self._waiting) * (time.monotonic() - self._busy_since)) / WATCH_SECONDS
+            together = own + (time.process_time() - cpu_before) / WATCH_SECONDS
+            if self.is_ready and (own < LEAST_SHARE_BUSY or together < LEAST_SHARE_TOGETHER):
                 return

@@ -102,7 +102,7 @@ class LeaseRunner:
                     if context.rest:
                         with_readers.append((context, job))
                 waiting.popleft()
-                while with_readers and (rest := with_readers[0][0].rest) and rest[0].done():
+                while with_readers and (rest := with_readers[0][0].rest) and rest.answer.done():
                     await self._run_task(*with_readers[0])
                     with_readers.popleft()
                 if limiter.crawl_delays or time.monotonic() > deadline:
@@ -145,10 +145,10 @@ class LeaseRunner:
         return session
 
     async def _run_task(self, context: TaskContext, job: Job) -> None:
-        """Or its rest, if it has left one."""
+        """Runs the task, or the rest that it has left."""
         kind, rest, context.rest = KINDS[type(job)], context.rest, None
         try:
-            return await (rest[1]() if rest else kind.run(context, job))
+            return await (rest.run() if rest else kind.run(context, job))
         except HostInBackoff as backoff:
             self._backoffs.begin(backoff.host, backoff.seconds)
             return context.postpone(job, backoff.seconds)

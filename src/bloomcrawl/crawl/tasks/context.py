@@ -27,6 +27,13 @@ from bloomcrawl.sites import Scope, Site
 from bloomcrawl.store.contract import Key
 
 
+class RestOfTask(Struct):
+    """What a task leaves to be done once a reader has answered. Its slot sends the next request meanwhile."""
+
+    answer: Answer
+    run: Callable[[], Awaitable[None]]
+
+
 class TaskContext(Struct):
     task: Task
     lease: Lease
@@ -42,8 +49,7 @@ class TaskContext(Struct):
     profile: StoredProfile
     notice_key: Key | None  # of the notice that this task is to complete
     requests: int = 0
-    # What a task leaves to be done once a reader has answered. Its slot sends the next request meanwhile.
-    rest: tuple[Answer, Callable[[], Awaitable[None]]] | None = None
+    rest: RestOfTask | None = None
 
     def get_page(self, scope: Scope, build: BuildRequest) -> Awaitable[Page]:
         self.requests += 1

@@ -14,7 +14,7 @@ from bloomcrawl.crawl.state.jobs import BACKFILL_PRIORITY, DETAIL_PRIORITY, NO_H
 from bloomcrawl.crawl.state.progress import DETAIL_REPLIES, LISTS, Gap, Round
 from bloomcrawl.crawl.state.retries import failed_again
 from bloomcrawl.crawl.tasks import attachment
-from bloomcrawl.crawl.tasks.context import TaskContext
+from bloomcrawl.crawl.tasks.context import RestOfTask, TaskContext
 from bloomcrawl.crawl.tasks.notice_updates import as_listed, list_of, read_again
 from bloomcrawl.frontier.contract import Task
 from bloomcrawl.notice import Row
@@ -77,7 +77,7 @@ async def run(context: TaskContext, job: DetailJob) -> None:
     draft = context.new_draft(job.list_name, job.row)
     draft.get_page = get_page
     if answer := await context.readers.hand_over(draft):
-        context.rest = answer, partial(_store, context, job, draft, answer)
+        context.rest = RestOfTask(answer, partial(_store, context, job, draft, answer))
     else:
         await _store(context, job, draft, None)
 
