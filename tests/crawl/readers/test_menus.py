@@ -133,7 +133,7 @@ async def test_a_date_is_read_by_the_other_dates_in_a_menu():
 @pytest.mark.parametrize(
     ("detail", "last"),
     [
-        (SELECTED, page(9, 0, inside="本项目已终止。")),
+        ("detail: {fields: {body: div.content, attachments: div.content a}}", page(9, 0, inside="本项目已终止。")),
         ("", page(9, beside="<div class='files'><a href='/f/6.pdf'>附件.pdf</a></div>")),
     ],
     ids=["block page", "files"],
