@@ -34,7 +34,8 @@ _STRUCK_ROWS = "[style*=line-through i] :is(td, th, li)"
 _BOXES = "input:is([type=checkbox i], [type=radio i])"
 _FILLED_CELLS = "td input[value]:is([readonly], [disabled]):is([type=text i], :not([type]))"
 _SYMBOL_FONTS = "[style*=wingdings i], [face*=wingdings i]"
-_NEEDS_REWRITING = f"iframe, embed, object, input, {_LAZY}, [pdfsrc], [hidden], [face*=wingdings i]"
+_TAGS_TO_REWRITE = ("iframe", "embed", "object", "input", "img")
+_ATTRIBUTES_TO_REWRITE = "[pdfsrc], [hidden], [face*=wingdings i]"
 _STYLES = XPath("descendant::*/@style")
 _STYLE_TO_REWRITE = re.compile("display|visibility|line-through|wingdings")
 
@@ -49,8 +50,7 @@ _PICTURE_LENGTH = 100  # a picture or an embedded document counts as this many c
 def as_seen(node: Node) -> Node:
     """The node itself if there is nothing to rewrite, and otherwise a copy."""
     node = with_hidden_marked(node)
-    styles = set(cast(list[str], _STYLES(node)))  # A word processor repeats a few styles hundreds of times.
-    if not (_STYLE_TO_REWRITE.search(" ".join(styles).lower()) or node.select_one(_NEEDS_REWRITING)):
+    if not _needs_rewriting(node):
         return node
     node = _without_hidden(node)
     for frame in node.select(EMBEDDED):  # Safe HTML can only link to a PDF or a page in a frame.
@@ -67,6 +67,13 @@ def as_seen(node: Node) -> Node:
         if drawn := _BOX_LETTERS.get(symbol.text.strip()):
             symbol.text = drawn
     return node
+
+
+def _needs_rewriting(node: Node) -> bool:
+    styles = set(cast(list[str], _STYLES(node)))  # A word processor repeats a few styles hundreds of times.
+    if _STYLE_TO_REWRITE.search(" ".join(styles).lower()) or node.select_one(_ATTRIBUTES_TO_REWRITE):
+        return True
+    return any(each.tag != "img" or each.matches(_LAZY) for each in node.iter_elements(_TAGS_TO_REWRITE))
 
 
 def with_hidden_marked(node: N) -> N:

@@ -60,6 +60,7 @@ _PARENTS = {"tr": "tbody", "tbody": "table", "thead": "table", "tfoot": "table"}
     ["table", "ul", "ol", "dl", "pre", "img", "a"], "div"
 )
 
+_LINK_ATTRIBUTES = {"a": "href", "img": "src"}
 _LINKS = "a[href], iframe[src], embed[src]"
 _ENDS_IN_FILE_NAME = re.compile(r"[^/=&?]+\.\w{2,5}$")
 _NAME_KEY = re.compile(r"name|title", re.I)
@@ -79,15 +80,18 @@ class Body(NamedTuple):
 def read_body(value: Value, base_url: str, encoding: str = "utf-8") -> Body:
     """The body in an element, in a string of HTML or in plain text. `value` is left as it is."""
     clean = _SANITIZER.sanitize_node(as_seen(_body_node(value)))
-    for element in clean.select("a[href], img[src]"):
-        name = "href" if element.tag == "a" else "src"
-        link = element.attr(name) or ""
-        if url := resolve(base_url, link, encoding):
+    has_struck_text = False
+    for element in clean.iter_elements(("a", "img", "s", "del")):
+        if not (name := _LINK_ATTRIBUTES.get(element.tag)):
+            has_struck_text = True
+        elif (link := element.attr(name)) is None:
+            continue
+        elif url := resolve(base_url, link, encoding):
             element.attrs[name] = url
         elif not link.startswith(("mailto:", "tel:")):
             del element.attrs[name]
     html = clean.inner_html.strip()
-    if clean.select_one("s, del"):
+    if has_struck_text:
         mark_struck_text(clean)
         text = take_text(clean).replace(STRUCK_MARK * 2, "")
     else:

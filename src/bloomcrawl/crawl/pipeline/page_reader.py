@@ -49,7 +49,7 @@ class PageReader:
         self.profile = draft.learner.profile
         self._is_html = not (page.source.is_json or is_file(page.source))
         self._is_first = draft.first_page in (None, page.reply.url)
-        self._selected = {name for detail in draft.site.spec.details for name in detail.fields}
+        self._selected = draft.site.spec.detail_fields
         self._template: PageTemplate | None = None  # by which the page was read
         self._proposal: PageTemplate | None = None
         self._shown_title: str | None = None

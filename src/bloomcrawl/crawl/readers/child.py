@@ -64,17 +64,18 @@ async def _no_request(scope: Scope, build: BuildRequest) -> Page:
     raise _NeedsWorker
 
 
-async def _answer(asked: PageToRead, body: bytes, sites: dict[str, _KnownSite]) -> bytes:
+async def _answer(asked: PageToRead, body: bytes, sites: dict[str, _KnownSite]) -> FinishedNotice:
     """A site that cannot be loaded here, as when its file holds a password, stays unknown."""
     if asked.definition:
         sites.pop(asked.site, None)
         sites[asked.site] = _KnownSite(asked.definition)
-    return framed(await sites[asked.site].finish(asked, body))
+    return await sites[asked.site].finish(asked, body)
 
 
-def _in_turns(pages: list[Coroutine[Any, None, bytes]]) -> list[bytes]:
+def _in_turns(pages: list[Coroutine[Any, None, FinishedNotice]]) -> list[FinishedNotice | None]:
     """There is no event loop, so a step that needs one fails, as reading a document does."""
-    answers, running = [framed(None)] * len(pages), deque(enumerate(pages))
+    answers: list[FinishedNotice | None] = [None] * len(pages)
+    running = deque(enumerate(pages))
     while running:
         index, page = running.popleft()
         try:
@@ -103,10 +104,10 @@ def _serve() -> None:
     tune_memory()
     gc.freeze()
     worker = socket.socket(fileno=sys.stdin.fileno())
-    worker.sendall(framed(None))  # This says that the process is ready.
+    worker.sendall(framed([]))
     sites: dict[str, _KnownSite] = {}
     for batch in _batches(worker):
-        worker.sendall(b"".join(_in_turns([_answer(asked, body, sites) for asked, body in batch])))
+        worker.sendall(framed(_in_turns([_answer(asked, body, sites) for asked, body in batch])))
 
 
 if __name__ == "__main__":

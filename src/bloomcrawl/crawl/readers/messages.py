@@ -1,4 +1,7 @@
-"""What a worker and its reader send each other. Each message is its length, then MessagePack."""
+"""What a worker and its reader send each other. Each message is its length, then MessagePack.
+
+The reader answers several pages in one list. Its first list is empty, and says that it is ready.
+"""
 
 import struct
 from datetime import datetime
@@ -44,6 +47,6 @@ async def finish_for_store(draft: NoticeDraft) -> FinishedNotice:
     return FinishedNotice(prepare_row(row), draft.unread_date is not None)
 
 
-def framed(message: PageToRead | FinishedNotice | None) -> bytes:
+def framed(message: PageToRead | list[FinishedNotice | None]) -> bytes:
     data = _encode(message)
     return LENGTH.pack(len(data)) + data

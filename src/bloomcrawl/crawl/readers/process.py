@@ -24,7 +24,7 @@ HUNG_SECONDS = 60.0
 
 Answer = asyncio.Future[FinishedNotice | None]
 
-_decode = msgpack.Decoder(FinishedNotice | None).decode
+_decode = msgpack.Decoder(list[FinishedNotice | None]).decode
 
 
 class ReaderFailed(Exception):
@@ -108,8 +108,7 @@ class ReaderProcess:
     async def _receive(self, answers: asyncio.StreamReader) -> None:
         while True:
             length = await answers.readexactly(LENGTH.size)
-            notice = _decode(await answers.readexactly(*LENGTH.unpack(length)))
-            if self.is_ready:
+            for notice in _decode(await answers.readexactly(*LENGTH.unpack(length))):
                 self._answer(notice)
             self.is_ready = True
 

@@ -18,7 +18,8 @@ from bloomcrawl.infer.notice.template import PageTemplate
 from bloomcrawl.infer.notice.titles import first_past, resembles
 from bloomcrawl.notice import Row
 
-_MAY_BE_FILE = ("a:not([href$=htm], [href$=html], [href$='/'])", "iframe", "embed", "object", "[pdfsrc]")
+_MAY_BE_FILE = "a:not([href$=htm], [href$=html], [href$='/'])"
+_EMBEDDED = "iframe, embed, object, [pdfsrc]"
 _LONGEST_BYLINE = 200
 _MORE_AROUND = 60  # characters by which the text around a body may grow, besides a tenth
 _MOST_KNOWN_LINKS = 2000
@@ -83,8 +84,9 @@ class TemplateReader:
         dated = document.select_one(template.published) if template.published else None
         published = date_in(dated, source, now, timezone) if dated else None
         row = Row(title=title or hint.title, published=published, body=body.text, body_html=body.html)
-        links = found[0].select("a, iframe, embed, object, [pdfsrc]")
-        beside = self._files_beside(source, set(links))
+        embedded = [each for kind in _EMBEDDED.split(", ") for each in document.select(kind)]  # faster than one search
+        links = found[0].select(f"a, {_EMBEDDED}" if embedded else "a")
+        beside = self._files_beside([*document.select(_MAY_BE_FILE), *embedded], set(links))
         is_whole = row.title and (published or hint.published)
         if not is_whole or any(place not in self._file_places for place, _ in beside):
             from bloomcrawl.infer.notice.analysis import Analysis
@@ -100,11 +102,10 @@ class TemplateReader:
         row.attachments = read_attachments(own, source.base_url, source.encoding)
         return None if body.is_empty and not row.attachments else row
 
-    def _files_beside(self, source: Source, inside: set[Element]) -> list[tuple[str, dict[str, str]]]:
+    def _files_beside(self, links: list[Element], inside: set[Element]) -> list[tuple[str, dict[str, str]]]:
         """Each with the place of its link."""
         if len(self._sites_files) > _MOST_KNOWN_LINKS:
             self._sites_files.clear()
-        links = (link for kind in _MAY_BE_FILE for link in source.html.select(kind))  # faster than one search
         return [
             (" ".join(f"{above.tag}{classes(above)}" for above in path_to_root(link)), file)
             for link in links

@@ -309,6 +309,11 @@ class SiteSpec(Section):
         """The request whose reply is the notice."""
         return self.details[self.notice_step] if self.details else None
 
+    @cached_property
+    def detail_fields(self) -> frozenset[str]:
+        """The names in all its requests."""
+        return frozenset(name for step in self.details for name in step.fields)
+
     def detail_path(self, index: int) -> KeyPath:
         return ("detail", index) if len(self.details) > 1 else ("detail",)
 
