@@ -30,7 +30,6 @@ class ReaderPool:
         self._most = most
         self._readers: dict[ReaderProcess, asyncio.Task[None]] = {}
         self._cpu = CpuMeter(BUSY_SECONDS)
-        self._turn = asyncio.Lock()
         self._read_here = 0
         self._may_start_at = 0.0
 
@@ -47,12 +46,7 @@ class ReaderPool:
         if page.tokens or page.reply.unfinished:  # Only the session can hide its tokens, or explain the browser.
             return None
         await draft.learner.refresh()
-        if not (reader := self._one_with_room()) and any(each.is_ready for each in self._readers):
-            # One page at a time is read here, so that the event loop can refill the readers in between.
-            async with self._turn:
-                await asyncio.sleep(0)
-            reader = self._one_with_room()
-        if not reader:
+        if not (reader := next((each for each in self._readers if each.has_room), None)):
             self._start_one_if_busy()
             return None
         try:
@@ -72,9 +66,6 @@ class ReaderPool:
         for running in self._readers.values():
             running.cancel()
         await asyncio.gather(*self._readers.values(), return_exceptions=True)
-
-    def _one_with_room(self) -> ReaderProcess | None:
-        return next((reader for reader in self._readers if reader.has_room), None)
 
     def _start_one_if_busy(self) -> None:
         self._read_here += 1
