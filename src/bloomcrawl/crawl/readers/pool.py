@@ -33,6 +33,10 @@ class ReaderPool:
         self._read_here = 0
         self._may_start_at = 0.0
 
+    @property
+    def count(self) -> int:
+        return len(self._readers)
+
     async def hand_over(self, draft: NoticeDraft) -> Answer | None:
         """Fetch the notice's page for a reader. None if the worker is to read it, which `finish` then does.
 

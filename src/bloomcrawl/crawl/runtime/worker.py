@@ -17,7 +17,7 @@ from bloomcrawl.frontier.contract import HEARTBEAT_TIMEOUT
 from bloomcrawl.frontier.held_leases import RENEW_SECONDS
 
 MOST_SLOTS = 256
-LEAST_SLOTS = 64
+LEAST_SLOTS = 32  # for each process that reads pages
 BUDGET_SECONDS = 0.25
 TASKS_PER_LEASE = 32
 IDLE_SECONDS = 30.0
@@ -38,7 +38,7 @@ class Worker:
         self._updates = TaskUpdates(registry)
         self._readers = ReaderPool(readers)
         self._running: set[asyncio.Task[None]] = set()
-        self._budget = _SlotBudget()
+        self._budget = _SlotBudget(self._readers)
         self._fault: BaseException | None = None
         self.went_idle = asyncio.Event()
 
@@ -98,7 +98,7 @@ class Worker:
         if not updates.urgent.is_set():
             await run_together(updates.urgent.wait(), self._backend.call_frontier(self._backend.frontier.wait, seconds))
         if len(self._running) > 4:
-            share_busy = min(len(self._running) / LEAST_SLOTS, 1) if self._budget.cpu.is_busy else 0
+            share_busy = min(len(self._running) / self._budget.least, 1) if self._budget.cpu.is_busy else 0
             await asyncio.sleep(max(EXCHANGE_SPACING, BUSY_EXCHANGE_SPACING * share_busy))
 
     async def _send_heartbeats(self) -> None:
@@ -135,11 +135,16 @@ class Worker:
 class _SlotBudget:
     """How many slots to hold. A worker with no CPU to spare holds few, which leaves the rest to other workers."""
 
-    def __init__(self) -> None:
+    def __init__(self, readers: ReaderPool) -> None:
+        self._readers = readers
         self._slots = MOST_SLOTS
         self.cpu = CpuMeter(BUDGET_SECONDS)
 
+    @property
+    def least(self) -> int:
+        return LEAST_SLOTS * (1 + self._readers.count)
+
     def room(self, running: int) -> int:
         if self.cpu.measure():
-            self._slots = max(LEAST_SLOTS, running * 3 // 4) if self.cpu.is_busy else min(MOST_SLOTS, 2 * self._slots)
+            self._slots = max(self.least, running * 3 // 4) if self.cpu.is_busy else min(MOST_SLOTS, 2 * self._slots)
         return max(0, self._slots - running)
