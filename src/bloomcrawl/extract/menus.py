@@ -1,5 +1,6 @@
 """Leaving a site's menus out of its pages. They often hold most of a page's elements, and never its notice."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +9,8 @@ import turbohtml
 from turbohtml import Element, Node
 
 MARK = "\ufdd0"  # the text of an omitted menu: a code point that Unicode keeps for a program's own use
-_STUB = b'<a href="/" omitted-menu>&#xfdd0;</a>'  # so that its box still holds a link
+_OMITTED = f"omitted-{os.urandom(8).hex()}"  # an attribute that no page has by itself
+_STUB = f'<a href="/" {_OMITTED}>&#xfdd0;</a>'.encode()  # so that its box still holds a link
 _LEAST_LINKS = 10
 _BOXES = frozenset({"div", "ul", "ol", "dl", "td", "nav", "header", "footer", "aside", "section"})
 _MAY_BE_READ = "base, embed, frame, iframe, meta, object, script, style, [pdfsrc]"  # wherever they are on a page
@@ -28,7 +30,7 @@ class Menu(NamedTuple):
 
 def require_whole(page: Node) -> None:
     """For code whose result may depend on the menus."""
-    if page.select_one("a[omitted-menu]"):
+    if page.select_one(f"a[{_OMITTED}]"):
         raise NeedsWholePage
 
 

@@ -10,6 +10,7 @@ from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
 from bloomcrawl.crawl.readers import menus
 from bloomcrawl.crawl.readers.messages import finish_for_store
+from bloomcrawl.extract.menus import MARK
 from bloomcrawl.notice import Row
 from bloomcrawl.sites import parse_site
 from bloomcrawl.wire import Reply
@@ -146,6 +147,12 @@ async def test_inference_sees_the_whole_page(detail, last):
 async def test_a_menu_between_title_and_body_still_counts_as_text_around_the_body():
     _, used = await read_both_ways([page(n, beside=FOOTER, footer="") for n in range(9)], "")
     assert "/foot/" in used[-1] and "/nav/" not in used[-1]
+
+
+@pytest.mark.parametrize("detail", [SELECTED, ""], ids=["selected", "inferred"])
+async def test_a_page_may_itself_hold_the_mark_of_an_omitted_menu(detail):
+    outcomes, _ = await read_both_ways([page(n, inside=MARK, beside=f"<i>{MARK}</i>") for n in range(9)], detail)
+    assert MARK in body_of(outcomes[-1])
 
 
 async def test_a_page_that_names_no_encoding_is_read_whole():

@@ -153,10 +153,19 @@ def test_a_slot_sends_its_next_request_while_a_reader_has_its_page(project, make
 
     readers.before_page = hold_the_first_pages
     portal = make_portal(GetPages(), NOTICES)
-    project.add(portal, concurrency=1)
+    project.add(portal, concurrency=2)
     assert not project.problems()
     assert_stored(project.records(), portal)
     assert readers.notices > NOTICES / 2
+
+
+def test_with_one_slot_each_notice_is_finished_before_the_next_is_fetched(project, make_portal, readers, busy):
+    unanswered = []
+    readers.before_page = lambda: unanswered.extend(each for each in readers.answers if not each.done())
+    project.add(make_portal(GetPages(), NOTICES), concurrency=1)
+    assert not project.problems()
+    assert readers.notices > NOTICES / 2
+    assert not unanswered
 
 
 def test_pages_that_a_reader_still_has_at_a_stop_are_fetched_by_the_next_crawl(

@@ -76,10 +76,11 @@ async def run(context: TaskContext, job: DetailJob) -> None:
 
     draft = context.new_draft(job.list_name, job.row)
     draft.get_page = get_page
-    if answer := await context.readers.hand_over(draft):
+    answer = await context.readers.hand_over(draft)
+    if answer and site.concurrency > 1:  # With 1, a notice's frames and documents must follow its page at once.
         context.rest = RestOfTask(answer, partial(_store, context, job, draft, answer))
     else:
-        await _store(context, job, draft, None)
+        await _store(context, job, draft, answer)
 
 
 async def _store(context: TaskContext, job: DetailJob, draft: NoticeDraft, answer: Answer | None) -> None:

@@ -10,7 +10,7 @@ from turbohtml import Element, Text
 from bloomcrawl.extract.appearance import with_hidden_marked
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.date_patterns import FULL_DATE
-from bloomcrawl.extract.menus import MARK, NeedsWholePage
+from bloomcrawl.extract.menus import MARK, require_whole
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.selectors import classes, path_to_root
 from bloomcrawl.infer.notice.attachments import file_link, scripted_files
@@ -36,7 +36,7 @@ def text_around(body: Element, title: Element | None) -> int:
     box = next((each for each in path if each in above), path[1])
     text = "".join([other.text for node in path[: path.index(box)] for other in _beside(node)])
     if MARK in text:
-        raise NeedsWholePage
+        require_whole(box)
     return max(len(text) - (len(title.text) if title else 0), 0)
 
 

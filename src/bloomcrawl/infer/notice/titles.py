@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from bloomcrawl.extract.dates import read_date
@@ -45,12 +44,7 @@ def has_other_subject(title: str, heading: str) -> bool:
     return len(subject) > 5 and 3 * len(subject.intersection(heading)) < len(subject)
 
 
-@lru_cache(maxsize=4)
-def _day_after(day: date) -> str:
-    return (day + timedelta(days=1)).isoformat()
-
-
 def first_past(candidates: Iterable[str], source: Source, now: datetime, timezone: ZoneInfo | None) -> str | None:
-    latest = _day_after(now.date())  # the site's day may be ahead of ours
+    latest = (now + timedelta(days=1)).date().isoformat()  # the site's day may be ahead of ours
     dates = (read_date(candidate, now=now, timezone=timezone, page=source) for candidate in candidates)
-    return next((each for each in dates if each and "1980" < each[:10] <= latest), None)
+    return next((date for date in dates if date and "1980" < date[:10] <= latest), None)
