@@ -1,6 +1,7 @@
 """Search indexes of both kinds. The server starts when a test first needs it, and serves the whole session."""
 
 import uuid
+from urllib.error import HTTPError
 
 import pytest
 
@@ -18,7 +19,11 @@ def search_name(opensearch):
     """A name under which the server has no index yet."""
     name = f"test{uuid.uuid4().hex}"
     yield name
-    opensearch.call("DELETE", f"/{name}-*")
+    try:
+        opensearch.call("DELETE", f"/{name}-*")
+    except HTTPError as error:
+        if error.code != 404:  # A feeder that lost a race may be deleting its own index just now.
+            raise
 
 
 @pytest.fixture
