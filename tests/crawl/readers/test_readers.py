@@ -186,6 +186,16 @@ def test_pages_that_a_reader_still_has_at_a_stop_are_fetched_by_the_next_crawl(
     assert_stored(project.records(), portal)
 
 
+def test_a_missing_detail_is_completed_from_its_row_once_the_site_has_no_detail(project, make_portal, readers):
+    portal = make_portal(GetPages(), 5)
+    portal.intercept = lambda visit: web.Response(status=403) if visit.kind == "detail" else None
+    project.add(portal)
+    assert "status 403" in project.problems()
+    project.add(portal, detail=False)
+    assert not project.problems()
+    assert [record["complete"] for record in project.records()] == [True] * 5
+
+
 def test_a_site_with_a_hook_stays_in_the_worker(project, portal, readers, busy):
     hook = "import os\ndef mark(notice, context):\n    notice.fields['process'] = os.getpid()\n"
     (project.sites / "hooks.py").write_text(hook)

@@ -43,7 +43,7 @@ class ReaderPool:
         A site with hooks stays here, since a hook may keep state or have side effects.
         """
         site = draft.site
-        if not self._most or site.hooks or len(site.spec.details) > 1 or draft.row.body:
+        if not self._most or site.hooks or len(site.spec.details) != 1 or draft.row.body:
             return None
         page = await fetch_detail(draft)
         draft.get_page = starting_with(page, draft.get_page)
