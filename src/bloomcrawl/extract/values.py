@@ -132,8 +132,10 @@ def parse_text(markup: str) -> Element:
     parsed = parse_fragment(markup)
     if not next(parsed.iter_elements(_SWALLOWING_TAGS), None):
         return parsed
-    unclosed = {name for name in _SWALLOWING_TAGS if f"</{name}" not in markup.lower()}
-    return parse_fragment(_RAW_TEXT_TAG.sub(lambda tag: "&lt;" if tag[1].lower() in unclosed else "<", markup))
+    lowered = markup.lower()
+    unclosed = {name for name in _SWALLOWING_TAGS if f"</{name}" not in lowered}
+    escaped = _RAW_TEXT_TAG.sub(lambda tag: "&lt;" if tag[1].lower() in unclosed else "<", markup)
+    return parsed if escaped == markup else parse_fragment(escaped)
 
 
 def without_entities(text: str) -> str:

@@ -8,7 +8,7 @@ from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.outline import UNSEEN, weight
 from bloomcrawl.infer.notice.reader import find_notice
 
-_KEYWORD = re.compile("登[录陆]|会员|权限|log|Log|LOG|sign|Sign|SIGN|ubscribe|UBSCRIBE|embers|EMBERS")  # quick to find
+_KEYWORD = re.compile("登[录陆]|会员|权限|log|sign|subscribe|members")  # found many times as fast as a request
 _ASKS_FOR_LOGIN = (
     r"(?:登[录陆]|会员).{0,12}(?:查看|可见|阅读|浏览|访问|开放)|(?:查看|阅读|浏览).{0,12}[请需].{0,4}登[录陆]"
     r"|请您?先?登[录陆]\W*$|[尚还您]未登[录陆]|(?:没有|无)权限(?:查看|访问|阅读)"
@@ -25,7 +25,8 @@ LONGEST_EXCERPT = 1200
 
 
 def may_ask_for_login(text: str) -> bool:
-    nearby = (text[max(found.start() - 50, 0) : found.end() + 50].lower() for found in _KEYWORD.finditer(text))
+    text = text.lower()
+    nearby = (text[max(found.start() - 50, 0) : found.end() + 50] for found in _KEYWORD.finditer(text))
     return any(re.search(_ASKS_FOR_LOGIN.replace(r"\W*$", ""), words) for words in nearby)  # not yet cut into lines
 
 
