@@ -92,7 +92,8 @@ def with_hidden_marked(node: N) -> N:
 
 def with_plain_boxes(text: str) -> str:
     for private, box in _PRIVATE_BOXES.items():
-        text = text.replace(private, box)
+        if private in text:
+            text = text.replace(private, box)
     return text
 
 

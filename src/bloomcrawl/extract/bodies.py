@@ -142,7 +142,9 @@ def read_attachments(values: Iterable[Value], base_url: str, encoding: str = "ut
 def _links(value: Value) -> Iterator[tuple[str | None, str | None]]:
     if isinstance(value, str) and has_tags(value):
         value = parse_fragment(value)
-    if isinstance(value, Node):
+    if isinstance(value, Attachment):
+        yield value.url, value.name.strip() or None
+    elif isinstance(value, Node):
         for link in [value] if isinstance(value, Element) and value.matches("[href], [src]") else value.select(_LINKS):
             name, label = as_text(link), link.attr("download") or link.attr("title")
             yield as_href(link), _better_name(name, as_text(label)) if label else name

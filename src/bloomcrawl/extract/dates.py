@@ -53,7 +53,7 @@ def read_date(value: Value, *, now: datetime, timezone: ZoneInfo | None, page: S
         value = value.get("time")  # a Java date, written out field by field
     text = (as_title(value) or "")[:_LONGEST_DATE_TEXT]
     if ISO_DAY.fullmatch(text):
-        return text if _day(text[:4], text[5:7], text[8:]) else None
+        return _if_a_day(text)
     if timezone or now.utcoffset() == timedelta(0):
         now = now.astimezone(timezone)  # with no zone to go by, the site's day is taken to be this machine's
     if not text.isascii():
@@ -63,6 +63,11 @@ def read_date(value: Value, *, now: datetime, timezone: ZoneInfo | None, page: S
     label = DATE_LABEL.search(text)
     found = (label and _read(text[label.end() :], now, timezone)) or _read(text, now, timezone)
     return found.isoformat() if found else None
+
+
+@lru_cache(maxsize=1024)
+def _if_a_day(iso: str) -> str | None:
+    return iso if _day(iso[:4], iso[5:7], iso[8:]) else None
 
 
 def _day_first(slashed: re.Match[str]) -> str:

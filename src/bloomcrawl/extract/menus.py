@@ -8,9 +8,9 @@ from typing import NamedTuple
 import turbohtml
 from turbohtml import Element, Node
 
-MARK = "\ufdd0"  # the text of an omitted menu: a code point that Unicode keeps for a program's own use
+MARK = "\U0010fffe"  # the text of an omitted menu: a code point that Unicode keeps for a program's own use
 _OMITTED = f"omitted-{os.urandom(8).hex()}"  # an attribute that no page has by itself
-_STUB = f'<a href="/" {_OMITTED}>&#xfdd0;</a>'.encode()  # so that its box still holds a link
+_STUB = f'<a href="/" {_OMITTED}>&#x10fffe;</a>'.encode()  # so that its box still holds a link
 _LEAST_LINKS = 10
 _BOXES = frozenset({"div", "ul", "ol", "dl", "td", "nav", "header", "footer", "aside", "section"})
 _MAY_BE_READ = "base, embed, frame, iframe, meta, object, script, style, [pdfsrc]"  # wherever they are on a page
@@ -35,11 +35,13 @@ def require_whole(page: Node) -> None:
 
 
 def without_menus(markup: bytes, menus: Iterable[Menu]) -> bytes:
-    for menu in menus:
-        at = (markup.rfind if menu.is_near_end else markup.find)(menu.markup[:_SOUGHT_BYTES])
-        if at >= 0 and markup.startswith(menu.markup, at):
-            markup = b"".join([memoryview(markup)[:at], menu.stub, memoryview(markup)[at + len(menu.markup) :]])
-    return markup
+    found = [((markup.rfind if menu.is_near_end else markup.find)(menu.markup[:_SOUGHT_BYTES]), menu) for menu in menus]
+    view, parts, copied = memoryview(markup), list[bytes | memoryview](), 0
+    for at, menu in sorted(found):
+        if at >= copied and markup.startswith(menu.markup, at):
+            parts += view[copied:at], menu.stub
+            copied = at + len(menu.markup)
+    return b"".join([*parts, view[copied:]]) if parts else markup
 
 
 def shared_menus(markup: bytes, other: bytes) -> Iterator[Menu]:

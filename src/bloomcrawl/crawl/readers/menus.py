@@ -21,7 +21,7 @@ MOST_MENUS = 8
 
 Read = Callable[[bytes], Awaitable[FinishedNotice]]
 
-_MARK = MARK.encode()
+_MARK = MARK.encode()[0]  # one byte is found fastest, and no letter begins with this one
 
 
 class SiteMenus:

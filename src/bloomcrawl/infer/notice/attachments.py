@@ -5,6 +5,8 @@ from urllib.parse import unquote, urljoin
 
 from turbohtml import Document, Element, Text
 
+from bloomcrawl.notice import Attachment
+
 _EXTENSION = r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|et|rtf|od[ts]|csv|txt|zip|rar|7z|gz|dwg|ceb|\w{0,4}(?:zf|cf))"
 _FILE_URL = re.compile(rf"(?<=[^/]){_EXTENSION}(?:$|[?#&;])", re.I)
 _FILE_IN_TEXT = re.compile(rf"{_EXTENSION}(?![\w./])", re.I)
@@ -17,13 +19,13 @@ _QUOTED_URL = re.compile(r"""["']((?:https?:|\.{0,2}/)[^"'\s<>]{4,1000})["']""")
 _SHOWS_PDF = re.compile(r"""[Pp][Dd][Ff][\w.]{0,20}\(\s*["']([^"'\s<>]{1,1000}\.(?i:pdf))["']""")
 
 
-def file_link(element: Element) -> dict[str, str] | None:
-    """The file that an element links to or embeds."""
+def file_link(element: Element) -> Attachment | None:
+    """The file that an element links to or embeds, with its URL as written."""
     if not (url := file_url(element)):
         return None
     name, title = element.text if element.tag == "a" else "", element.attr("download") or element.attr("title") or ""
     is_named = name.strip() and (_FILE_IN_TEXT.search(name) or not _FILE_IN_TEXT.search(title))
-    return {"url": url, "name": name if is_named else title}
+    return Attachment(name if is_named else title, url)
 
 
 def scripted_files(document: Document) -> list[str]:

@@ -72,7 +72,7 @@ def _embedded(source: Source, row: Row) -> list[Attachment]:
 
 def linked_files(source: Source, html: str, selector: str = "a[href]") -> list[Attachment]:
     links = parse_fragment(html).select(selector)
-    return _resolved(source, ({"url": url, "name": link.text} for link in links if (url := file_url(link))))
+    return _resolved(source, (Attachment(link.text, url) for link in links if (url := file_url(link))))
 
 
 def _own_words(row: Row, files: Sequence[Attachment]) -> str:

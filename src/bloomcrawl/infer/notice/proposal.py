@@ -13,7 +13,7 @@ from bloomcrawl.infer.dom.selectors import classes, unique_selector
 from bloomcrawl.infer.notice.analysis import Analysis
 from bloomcrawl.infer.notice.content import TEXT_PARTS
 from bloomcrawl.infer.notice.template import PageTemplate
-from bloomcrawl.infer.notice.template_reader import boxes_beside, date_in, text_around
+from bloomcrawl.infer.notice.template_reader import date_in, surroundings
 from bloomcrawl.infer.notice.titles import letters
 
 
@@ -50,8 +50,7 @@ def propose(found: Analysis, now: datetime, timezone: ZoneInfo | None) -> PageTe
         tuple(sorted(without)),
         unique_selector(document, title) if title else None,
         unique_selector(document, published) if published else None,
-        text_around(body, title),
-        boxes_beside(body, without),
+        *surroundings(body, title, without),
     )
 
 

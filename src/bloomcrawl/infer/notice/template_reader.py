@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from copy import copy
 from datetime import datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from turbohtml import Element, Text
@@ -16,7 +17,7 @@ from bloomcrawl.infer.dom.selectors import classes, path_to_root
 from bloomcrawl.infer.notice.attachments import file_link, scripted_files
 from bloomcrawl.infer.notice.template import PageTemplate
 from bloomcrawl.infer.notice.titles import first_past, resembles
-from bloomcrawl.notice import Row
+from bloomcrawl.notice import Attachment, Row
 
 _MAY_BE_FILE = "a:not([href$=htm], [href$=html], [href$='/'])"
 _EMBEDDED = "iframe, embed, object, [pdfsrc]"
@@ -31,28 +32,34 @@ def date_in(element: Element, source: Source, now: datetime, timezone: ZoneInfo 
     return first_past([found[0]], source, now, timezone) if found else None
 
 
-def text_around(body: Element, title: Element | None) -> int:
-    above, path = path_to_root(title) if title else [], path_to_root(body)
-    box = next((each for each in path if each in above), path[1])
-    text = "".join([other.text for node in path[: path.index(box)] for other in _beside(node)])
-    if MARK in text:
-        require_whole(box)
-    return max(len(text) - (len(title.text) if title else 0), 0)
+class Surroundings(NamedTuple):
+    """See `PageTemplate`. One more box than usual may be a line of the notice, or what follows a stray </div>."""
+
+    around: int
+    beside: int
 
 
-def boxes_beside(body: Element, without: Collection[str]) -> int:
-    """One more than usual may be a line of the notice, such as a correction, or what follows a stray </div>."""
-    count = len(body.select(", ".join(without))) if without else 0
-    for other in [other for node in path_to_root(body)[:-2] for other in _beside(node)]:
-        if isinstance(other, Text):
-            count += not other.data.isspace()
-        elif other.tag not in ("script", "style", "a"):
-            count += other.tag in ("p", "table") or (not other.select_one("a") and bool(other.text.strip()))
-    return count
+def surroundings(body: Element, title: Element | None, without: Collection[str]) -> Surroundings:
+    path, above = path_to_root(body), {title, *title.ancestors} if title else ()
+    shared = next((level for level, node in enumerate(path) if node in above), 1)
+    around, boxes = "", len(body.select(", ".join(without))) if without else 0
+    for level, node in enumerate(path[: max(len(path) - 2, shared)]):
+        is_around, is_beside = level < shared, level < len(path) - 2
+        for other in node.parent or ():
+            if isinstance(other, Element | Text) and other != node:
+                around += other.text if is_around else ""
+                boxes += is_beside and _is_box_of_text(other)
+    if MARK in around:
+        require_whole(path[shared])
+    return Surroundings(max(len(around) - (len(title.text) if title else 0), 0), boxes)
 
 
-def _beside(node: Element) -> list[Element | Text]:
-    return [other for other in node.parent or () if isinstance(other, (Element, Text)) and other != node]
+def _is_box_of_text(node: Element | Text) -> bool:
+    if isinstance(node, Text):
+        return not node.data.isspace()
+    return node.tag not in ("script", "style", "a") and (
+        node.tag in ("p", "table") or (not node.select_one("a") and bool(node.text.strip()))
+    )
 
 
 class TemplateReader:
@@ -72,10 +79,10 @@ class TemplateReader:
         title = " ".join(heading.text.split()) if heading else None
         if len(found) != 1 or (template.title and not (title and resembles(hint.title or title, title))):
             return None
-        if strict and text_around(found[0], heading) > template.around * 1.1 + _MORE_AROUND:
-            return None
-        if strict and boxes_beside(found[0], template.without) > template.beside:
-            return None
+        if strict:
+            around, boxes = surroundings(found[0], heading, template.without)
+            if around > template.around * 1.1 + _MORE_AROUND or boxes > template.beside:
+                return None
         without = ", ".join(template.without)
         element = copy(with_hidden_marked(found[0])).remove(without) if without else found[0]
         if strict and heading and heading.closest(template.body) and element.select_one(template.title or ""):
@@ -95,19 +102,19 @@ class TemplateReader:
             row.title = row.title or inferred.headline.text
             row.published = published or inferred.stated or (None if hint.published else inferred.guessed)
             urls = {file.url for file in inferred.files}
-            self._sites_files |= {file["url"] for _, file in beside if source.resolve(file["url"]) not in urls}
-            beside = [(place, file) for place, file in beside if file["url"] not in self._sites_files]
+            self._sites_files |= {file.url for _, file in beside if source.resolve(file.url) not in urls}
+            beside = [(place, file) for place, file in beside if file.url not in self._sites_files]
             self._file_places |= {place for place, _ in beside}
         own = [*filter(None, map(file_link, links)), *(file for _, file in beside), *scripted_files(document)]
         row.attachments = read_attachments(own, source.base_url, source.encoding)
         return None if body.is_empty and not row.attachments else row
 
-    def _files_beside(self, links: list[Element], inside: set[Element]) -> list[tuple[str, dict[str, str]]]:
+    def _files_beside(self, links: list[Element], inside: set[Element]) -> list[tuple[str, Attachment]]:
         """Each with the place of its link."""
         if len(self._sites_files) > _MOST_KNOWN_LINKS:
             self._sites_files.clear()
         return [
             (" ".join(f"{above.tag}{classes(above)}" for above in path_to_root(link)), file)
             for link in links
-            if link not in inside and (file := file_link(link)) and file["url"] not in self._sites_files
+            if link not in inside and (file := file_link(link)) and file.url not in self._sites_files
         ]

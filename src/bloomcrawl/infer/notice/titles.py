@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from bloomcrawl.extract.dates import read_date
@@ -45,6 +46,13 @@ def has_other_subject(title: str, heading: str) -> bool:
 
 
 def first_past(candidates: Iterable[str], source: Source, now: datetime, timezone: ZoneInfo | None) -> str | None:
-    latest = (now + timedelta(days=1)).date().isoformat()  # the site's day may be ahead of ours
-    dates = (read_date(candidate, now=now, timezone=timezone, page=source) for candidate in candidates)
-    return next((date for date in dates if date and "1980" < date[:10] <= latest), None)
+    latest = _day_after(now.date())  # the site's day may be ahead of ours
+    for candidate in candidates:
+        if (read := read_date(candidate, now=now, timezone=timezone, page=source)) and "1980" < read[:10] <= latest:
+            return read
+    return None
+
+
+@lru_cache(maxsize=4)
+def _day_after(today: date) -> str:
+    return (today + timedelta(days=1)).isoformat()
