@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from sqlalchemy import Engine
 
 OLDEST_SQLITE = (3, 33)  # for UPDATE ... FROM
-_MOST_PARAMETERS = 32_766
+# Compiling a statement takes longer than running it. So rows are padded to one of these counts, and it is reused.
+_ROW_COUNTS = (1, 16, 64, 256)
+_CACHED_STATEMENTS = 48
 _SETTINGS = """
     PRAGMA synchronous = FULL;
     PRAGMA secure_delete = OFF;
@@ -56,7 +58,7 @@ class SqliteRunner(StatementRunner):
     def insert(self, table: Table, rows: Sequence[Values], ending: str = "") -> None:
         # A failure ends the transaction, so SQLite need not keep a journal by which to undo this statement alone.
         cells = ("CAST(? AS TEXT)" if table is bodies and type_ is TEXT else "?" for type_ in table.columns.values())
-        self._run_with_rows(f"INSERT OR FAIL INTO {table} {{}} {ending}", list(cells), rows)
+        self._run_with_rows(f"INSERT OR FAIL INTO {table} {{}} {ending}", list(cells), rows, is_large=table is bodies)
 
     def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
         self._run_with_rows(self._update_from(table, where, columns, "{}"), ["?"] * len(columns), rows)
@@ -71,9 +73,15 @@ class SqliteRunner(StatementRunner):
     def create_table(self, table: Table, options: str = "") -> None:
         super().create_table(table, "WITHOUT ROWID" * (table in CLUSTERED))
 
-    def _run_with_rows(self, sql: str, cells: list[str], rows: Sequence[Values]) -> None:
-        for some in chunks(rows, _MOST_PARAMETERS // len(cells)):
-            self._cursor.execute(sql.format("VALUES " + ",".join([f"({','.join(cells)})"] * len(some))), flat(some))
+    def _run_with_rows(self, sql: str, cells: list[str], rows: Sequence[Values], is_large: bool = False) -> None:
+        row = f"({','.join(cells)})"
+        for some in chunks(rows, _ROW_COUNTS[-1]):
+            room = next(count for count in _ROW_COUNTS if count >= len(some))
+            statement = sql.format(f"SELECT * FROM (VALUES {','.join([row] * room)}) LIMIT ?")
+            blanks, values = [0] * (len(cells) * room), flat(some)
+            self._cursor.execute(statement, [*values, *blanks[len(values) :], len(some)])
+            if is_large:  # A cached statement keeps a copy of its last values.
+                self._cursor.execute(statement, [*blanks, 0])
 
     def _start_wal(self) -> None:
         """SQLite does not wait for this lock by itself."""
@@ -147,9 +155,12 @@ class SqliteDatabase(database.Database):
         self._idle.append(connection)
 
     def _open(self) -> sqlite3.Connection:
-        # Statements differ with the size of each batch, and a cached one would keep a copy of all its values.
         connection = sqlite3.connect(
-            self._path, database.LOCK_WAIT, isolation_level=None, check_same_thread=False, cached_statements=0
+            self._path,
+            database.LOCK_WAIT,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=_CACHED_STATEMENTS,
         )
         try:
             connection.executescript(_SETTINGS)
