@@ -1,17 +1,27 @@
 """All that the rest of the program needs from an HTTP client. `Fetcher` chooses the one in use."""
 
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Protocol
 
-from multidict import CIMultiDict, CIMultiDictProxy
+from multidict import CIMultiDict
 
 from bloomcrawl.fetch.routes import Target
 
 USER_AGENT = f"Mozilla/5.0 (compatible; bloomcrawl/{version('bloomcrawl')})"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
-RawReply = tuple[int, CIMultiDictProxy[str], bytes]  # status, headers, decompressed body
+
+class ReplyHeaders(Mapping[str, str]):
+    """By names in any case. Of several values, the first."""
+
+    @abstractmethod
+    def getall(self, name: str) -> list[str]: ...
+
+
+RawReply = tuple[int, ReplyHeaders, bytes]  # status, headers, decompressed body
 
 
 @dataclass(slots=True)

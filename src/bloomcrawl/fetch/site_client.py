@@ -90,8 +90,8 @@ class SiteClient:
                         Reason(Code.REDIRECT_REFUSED, host=first.route.host, cause=refusal.reason)
                     ) from None
                 raise
-            if "Set-Cookie" in answered:
-                self.jars[is_own].remember(target.url, answered.getall("Set-Cookie"))
+            if cookies := answered.getall("set-cookie"):
+                self.jars[is_own].remember(target.url, cookies)
             if status not in REDIRECTS or not (location := answered.get("Location")):
                 return Reply(target.url, status, answered, content, is_redirected=bool(visited))
 

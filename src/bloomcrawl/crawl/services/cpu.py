@@ -7,7 +7,7 @@ import time
 
 BUSY_SHARE = 0.85
 # Pages make many short-lived objects and few cycles, so the collector's default pace only costs time.
-YOUNG_OBJECTS = 20_000
+YOUNG_OBJECTS = 50_000
 # glibc gives freed memory back to the system, only to fault it in for the next page, until it has seen a block of
 # this size freed. See M_MMAP_THRESHOLD in mallopt(3).
 LARGE_BLOCK = 8 << 20

@@ -4,13 +4,12 @@ import asyncio
 import io
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 import wreq
-from multidict import CIMultiDictProxy
 
 from bloomcrawl.fetch.errors import Refused, TooLarge, Unreachable
 from bloomcrawl.fetch.http_client import Limits
@@ -43,7 +42,7 @@ class BodyReader:
         self._shares: WeakValueDictionary[str, _Share] = WeakValueDictionary()
         self._turns = asyncio.Semaphore(_TURNS_AT_ONCE)
 
-    async def read(self, response: wreq.Response, headers: CIMultiDictProxy[str], host: str, limits: Limits) -> bytes:
+    async def read(self, response: wreq.Response, headers: Mapping[str, str], host: str, limits: Limits) -> bytes:
         limit = MAX_BODY if limits.max_size is None else min(limits.max_size, MAX_BODY)
         coding, stated = headers.get("content-encoding", ""), response.content_length
         try:

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 import wreq
-from multidict import CIMultiDict, CIMultiDictProxy
+from multidict import CIMultiDict
 from wreq.header import HeaderMap
 from yarl import URL
 
@@ -16,6 +16,7 @@ from bloomcrawl.fetch.routes import Route, Target, proxy_name
 from bloomcrawl.fetch.wreq_client.bodies import BodyReader
 from bloomcrawl.fetch.wreq_client.connections import HEADER_NAMES, Connection, Connections
 from bloomcrawl.fetch.wreq_client.errors import BAD_CERTIFICATE, CLIENT_ERRORS, explain, is_malformed, tls_fault
+from bloomcrawl.fetch.wreq_client.headers import WreqHeaders
 from bloomcrawl.reasons import Code, Reason
 
 _METHODS = {
@@ -95,9 +96,7 @@ class WreqClient:
                 raise SendAgain
             if route.proxy and status == 407:
                 raise ProxyDown(Reason(Code.PROXY_LOGIN, proxy=proxy_name(route.proxy)))
-            answered = CIMultiDictProxy(
-                CIMultiDict([(str(k, "ascii"), str(v, "utf-8", "surrogateescape")) for k, v in response.headers])
-            )
+            answered = WreqHeaders(response.headers)
             wish = answered.get("connection", "").lower()
             if wish == "close" or (not kept and not wish and response.version == wreq.Version.HTTP_10):
                 connection.is_reusable = False
@@ -113,7 +112,7 @@ class WreqClient:
         return status, answered, content
 
     async def _skip_body(
-        self, response: wreq.Response, headers: CIMultiDictProxy[str], connection: Connection, limits: Limits
+        self, response: wreq.Response, headers: WreqHeaders, connection: Connection, limits: Limits
     ) -> bytes:
         """A browser does not need a redirect's body, so some servers never send the one that they announce."""
         with suppress(FetchError, TimeoutError):
