@@ -48,10 +48,14 @@ class NextControl(NamedTuple):
         return self.link.target if self.link and self.link.is_url else None
 
 
-def _words(element: Element) -> list[str]:
-    picture = element.select_one("img[alt]")
-    labels = [element.text, *map(element.attr, ("title", "aria-label", "value")), picture and picture.attr("alt")]
-    return [" ".join(label.split()).lower() for label in labels if label and label.strip() and len(label) < 200]
+def _labels(element: Element) -> tuple[str, ...]:
+    picture, attr = element.select_one("img[alt]"), element.attr
+    labels = element.text, attr("title"), attr("aria-label"), attr("value"), picture.attr("alt") if picture else None
+    return tuple([label for label in labels if label and len(label) < 200])
+
+
+def _words(labels: tuple[str, ...]) -> list[str]:
+    return [" ".join(label.split()).lower() for label in labels if label.strip()]
 
 
 def find_next(source: Source) -> tuple[NextControl | None, Element | None]:
@@ -108,13 +112,17 @@ def _in_context(
     leads_back = there.kind != "bare" and here.kind != "bare" and (steps or 0) < 0
     skips_pages = any((there.steps_from(page_address(url)) or 0) > 0 for url in by_number)
     # "Weiter" also ends a teaser, and "Next" turns a calendar.
-    leaves_list = not (in_pager or is_numbered or there.is_in(here) or _SAYS_PAGE.search(" ".join(_words(element))))
+    says_page = _SAYS_PAGE.search(" ".join(_words(_labels(element))))
+    leaves_list = not (in_pager or is_numbered or there.is_in(here) or says_page)
     return score - 5 * (leads_back or skips_pages) - 2 * (leaves_list and not NEXT_NAME.search(names_of(element)))
 
 
 def _by_address(source: Source, here: PageAddress) -> Iterator[NextControl]:
     """Links to this address with the next page number, whatever their words."""
-    links = (read_link(element, source) for element in source.html.select("a[href]") if len(element.text.strip()) < 40)
+    # Menus are passed over quickly: a link that spells out its path must have the words of this one.
+    word = max(re.findall("[a-zA-Z]+", here.path.partition("/")[2]), key=len, default="/")
+    elements = source.html.select(f'a[href]:is([href*="{word}"], :not([href^="/"], [href^="http"]))')
+    links = (read_link(element, source) for element in elements if len(element.text.strip()) < 40)
     addresses = ((page_address(link.target), link) for link in links if link)
     pages = [(there, link) for there, link in addresses if there.kind and there.steps_from(here) is not None]
     worded = {there.number for there, link in pages if re.search(r"[^\W\d]{2}", link.element.text)}
@@ -133,8 +141,9 @@ def _is_pager_icon(link: Element) -> bool:
 
 
 @lru_cache(maxsize=4096)  # Every page of a site repeats its menus.
-def _score_of_words(*words: str) -> int | None:
+def _score_of_words(labels: tuple[str, ...]) -> int | None:
     """None if they say nothing about pages."""
+    words = _words(labels)
     # Words for screen readers may repeat those on show.
     bare = [re.sub(r"^(.+?) ?\1$", r"\1", word.strip(DECORATION)) if len(word) < 30 else word for word in words]
     if any(map(NEXT_WORDS.fullmatch, bare)):
@@ -145,19 +154,23 @@ def _score_of_words(*words: str) -> int | None:
 
 
 def _says_next(element: Element) -> float:
-    if (score := _score_of_words(*_words(element))) is not None:
+    if (score := _score_of_words(_labels(element))) is not None:
         return score
     if element.attr("rel") and element.matches("[rel~=next]"):
         return 3
     text = element.text.strip(" \r\n\t\xa0[]")
     arrow = 2 if text in _SINGLE_ARROWS or _ICON_WORD.fullmatch(text) else 1 if text in _DOUBLE_ARROWS else 0
-    if len(text) > 25 or page_label(text) is not None:
-        return 0
-    above = element.parent.attrs.values() if isinstance(element.parent, Element) else ()
-    if not (arrow or _IN_LOWER_CASE.search(f"{element.html} {[*above]}".lower())):  # quicker than finding its names
+    if len(text) > 25 or not (arrow or _may_have_next_name(element)) or page_label(text) is not None:
         return 0
     names = names_of(element)
     return 0 if _OTHER_NAME.search(names) else min(3, arrow + 2 * bool(NEXT_NAME.search(names)))
+
+
+def _may_have_next_name(element: Element) -> bool:
+    """Quicker than finding its names."""
+    above = element.parent if isinstance(element.parent, Element) else element
+    own = element.html if element.select_one("*") else (element.attr("class"), element.attr("id"), element.attr("src"))
+    return bool(_IN_LOWER_CASE.search(f"{own} {above.attr('class')} {above.attr('id')}".lower()))
 
 
 def _is_inactive(control: NextControl, source: Source, own: set[str]) -> bool:

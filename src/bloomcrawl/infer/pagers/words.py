@@ -77,6 +77,7 @@ DECORATION = " \t\r\n\xa0\u3000[]【】()<>«»‹›←→＞▶►.…|-"
 NEXT_WORDS, NUMBERED_PAGE = re.compile(PAGER_WORDS.next), re.compile(PAGER_WORDS.numbered_page, re.I)
 _BEFORE_NUMBER = rf"(?:(?:\w+\s+){{0,2}}?{PAGER_WORDS.page}|{PAGER_WORDS.before_number})"
 _PAGE_LABEL = re.compile(rf"(?:{_BEFORE_NUMBER}\s*)?(\d{{1,5}})\s*(?:{PAGER_WORDS.page}|\(current)?", re.I)
+_DIGIT = re.compile(r"\d")  # which most links lack
 # "Page 3 of 20", "3/20页" or "共353条 3/20". The groups are the two numbers.
 PAGE_POSITION = re.compile(
     rf"(?:(?:{PAGER_WORDS.page}|{PAGER_WORDS.before_number}|条)\W*|(?<![\d/])(?=\d+\s*/\s*\d+\s*[页頁]))"
@@ -87,4 +88,4 @@ PAGE_POSITION = re.compile(
 
 def page_label(text: str) -> int | None:
     """The number in a label such as "[2]" or "Page 2"."""
-    return int(found[1]) if (found := _PAGE_LABEL.fullmatch(text.strip(DECORATION))) else None
+    return int(found[1]) if _DIGIT.search(text) and (found := _PAGE_LABEL.fullmatch(text.strip(DECORATION))) else None
