@@ -18,6 +18,11 @@ _ASKS_FOR_LOGIN = (
 )
 # A notice may itself send its readers to a login, and a page may want one for something else.
 _OTHER_SUBJECT = r"投标人|供应商|本项目|各|文件|附件|评论|留言|联系|bidder|supplier|document|comment|contact"
+# Beside other words, such as "The answers are out", this too is a notice's own.
+_ASKS_BIDDERS = (
+    r"\W*(?:请|仅限?)?各?(?:潜在)?(?:投标人|供应商)请?先?登[录陆]后?(?:[方即]?可|才能)?(?:查看|阅读|浏览|可见)"
+    r"(?:公告)?(?:详情|内容|全文|正文)?\W*"
+)
 _FULL_TEXT = r"全文|正文|剩余|(?:完整|全部)(?:内容|公告|信息)|continue reading|(?:full|rest of)\b"
 _LONGEST_REQUEST = 240  # in weight, like the next two
 _LONGEST_LABEL = 45
@@ -35,9 +40,11 @@ def is_login_wall(source: Source, title_hint: str | None) -> bool:
     if not may_ask_for_login(body.text.split(title_hint or "\0", 1)[-1]):
         return False
     text = copy(body).remove(UNSEEN).to_text()
-    if not any(map(_is_request, text.splitlines())):
+    if not any(_is_request(line) or _only_asks_bidders(line) for line in text.splitlines()):
         return False
     notice = find_notice(source, now=datetime.now(UTC), title_hint=title_hint)
+    if _only_asks_bidders(notice.body or "") and not (notice.attachments or "<img " in (notice.body_html or "")):
+        return True
     below_title = text.partition(notice.title)[2] if notice.title else ""
     requests = [line for line in below_title.splitlines() if _is_request(line)]
     lines = (notice.body or "").splitlines()
@@ -47,6 +54,10 @@ def is_login_wall(source: Source, title_hint: str | None) -> bool:
     if notice.body is None:
         return bool(requests and title_hint)  # otherwise this may be a list beside a login box
     return bool(requests) and any(map(_is_request, lines)) and size < _LONGEST_LABEL and not notice.attachments
+
+
+def _only_asks_bidders(text: str) -> bool:
+    return weight(text) < _LONGEST_REQUEST and bool(re.fullmatch(_ASKS_BIDDERS, text))
 
 
 def _is_request(line: str) -> bool:
