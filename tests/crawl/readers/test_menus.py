@@ -10,7 +10,7 @@ from bloomcrawl.crawl.pipeline.draft import NoticeDraft, starting_with
 from bloomcrawl.crawl.pipeline.learning import Learner
 from bloomcrawl.crawl.readers import menus
 from bloomcrawl.crawl.readers.messages import finish_for_store
-from bloomcrawl.extract.menus import MARK
+from bloomcrawl.extract.menus import MARK, Menu, without_menus
 from bloomcrawl.notice import Row
 from bloomcrawl.sites import parse_site
 from bloomcrawl.wire import Reply
@@ -106,6 +106,18 @@ async def test_a_field_may_take_its_value_from_a_menu(field):
     pages = [page(n, beside="<b class='section'>工程</b>" * (n < 5)) for n in range(7)]
     outcomes, _ = await read_both_ways(pages, f"detail: {{fields: {{body: div.content, section: {field}}}}}")
     assert "政务公开栏目11" in outcomes[-1].prepared.content.fields.decode()
+
+
+async def test_a_title_may_fall_back_into_a_menu():
+    pages = [page(n, beside=f"<b class='name'>{title(n)}</b>" * (n < 5)) for n in range(7)]
+    field = "{any: [b.name, div.foot li:last-child]}"
+    outcomes, _ = await read_both_ways(pages, f"detail: {{fields: {{body: div.content, title: {field}}}}}")
+    assert outcomes[-1].prepared.head.title == "政务公开栏目11"
+
+
+def test_of_two_menus_that_overlap_on_a_page_only_the_first_is_left_out():
+    known = [Menu(b"cde", b"2", False), Menu(b"bc", b"1", False), Menu(b"g", b"3", True)]
+    assert without_menus(b"abcdefgh", known) == b"a1def3h"
 
 
 async def test_a_pane_that_a_menu_opens_is_kept():

@@ -28,7 +28,9 @@ class SiteMenus:
     def __init__(self, site: Site) -> None:
         # One page cannot show that a field with several choices will never take its value from a menu.
         fields = site.spec.details[0].fields
-        self._is_safe = all(name in ROW_KEYS or isinstance(spec, str) for name, spec in fields.items())
+        self._is_safe = all(
+            isinstance(spec, str) or (name in ROW_KEYS and not _has_choices(spec)) for name, spec in fields.items()
+        )
         self._menus: list[Menu] = []
         self._earlier = b""  # the page that the next is compared with
         self._pause = 1
@@ -56,6 +58,12 @@ class SiteMenus:
         if self._menus:
             self._pages_left = LONGEST_PAUSE
         return notice
+
+
+def _has_choices(extractor: object) -> bool:
+    if isinstance(extractor, dict):
+        return "any" in extractor or _has_choices(list(extractor.values()))
+    return isinstance(extractor, list) and any(map(_has_choices, extractor))
 
 
 def _may_ask_for_login(menu: Menu) -> bool:
