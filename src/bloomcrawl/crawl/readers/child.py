@@ -26,7 +26,8 @@ from bloomcrawl.sites import Scope, site_from_definition
 from bloomcrawl.wire import Reply
 
 # The CPU's cache favours doing one step for many pages, here and then in the worker.
-PAGES_AT_ONCE = 16
+PAGES_AT_ONCE = 48
+READ_BYTES = 1 << 20
 
 _decode = msgpack.Decoder(PageToRead).decode
 
@@ -90,7 +91,7 @@ def _in_turns(pages: list[Coroutine[Any, None, FinishedNotice]]) -> list[Finishe
 
 
 def _batches(worker: socket.socket) -> Iterator[list[tuple[PageToRead, bytes]]]:
-    stream, batch = worker.makefile("rb"), []
+    stream, batch = worker.makefile("rb", READ_BYTES), []
     while length := stream.read(LENGTH.size):
         asked = _decode(stream.read(*LENGTH.unpack(length)))
         batch.append((asked, stream.read(asked.body_length)))
