@@ -21,6 +21,16 @@ async def test_a_reply_of_any_status_is_returned(http_server, visitor):
     assert "bloomcrawl/" in server.hits[-1].headers["user-agent"]
 
 
+async def test_a_replys_headers_are_a_mapping_that_outlasts_its_connection(http_server, visitor):
+    head = "HTTP/1.1 200 OK\r\nX-Name: 招标\r\nX-Name: other\r\nContent-Length: 0\r\n\r\n".encode()
+    site = visitor(await http_server({"/a": head, "/b": http_reply("x" * 100_000, X_Name="later")}))
+    headers = (await site.get("/a")).headers
+    await site.get("/b")
+    assert dict(headers) == {"x-name": "招标", "content-length": "0"}
+    assert (len(headers), headers["X-NAME"], headers.getall("x-name")) == (2, "招标", ["招标", "other"])
+    assert "X-Name" in headers and "no such" not in headers and headers.get("age", "0") == "0"
+
+
 async def test_framing_headers_copied_from_a_browser_are_corrected(http_server, visitor):
     server = await http_server({"/": OK})
     copied = {"content-length": "99", "accept-encoding": "br", "user-agent": "mine"}

@@ -38,6 +38,20 @@ def test_each_notice_has_one_body_and_it_is_text(backend):
     assert None not in [cursor for _, cursor in rows]
 
 
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_batches_of_any_size_store_their_own_rows_and_no_others(backend):
+    store, count = NoticeStore(backend), 0
+    for size in (300, 257, 256, 65, 64, 17, 16, 2, 1, 15):
+        store.add_rows([listing(n) for n in range(count, count + size)])
+        store.save([fetched(n) for n in range(count, count + size)])
+        count += size
+    with backend._database.connect() as runner:
+        bodies = runner.rows("SELECT body FROM bloomcrawl_bodies ORDER BY cursor")
+        counts = [runner.rows(f"SELECT count(*) FROM bloomcrawl_{name}")[0][0] for name in ("keys", "notices", "debts")]
+    assert [body for (body,) in bodies] == [f"正文 {n}" for n in range(count)]
+    assert counts == [count, count, 0]
+
+
 @pytest.mark.parametrize("kind", ["postgresql"])
 def test_a_turn_takes_few_round_trips_whatever_the_batch(backend, monkeypatch):
     store, sent, send = NoticeStore(backend), [], postgresql.PostgresRunner._send

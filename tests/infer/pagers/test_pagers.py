@@ -62,6 +62,14 @@ def test_what_is_no_next_link(here, pager):
     assert read_list(page(pager), FOLDER + here).next is None
 
 
+@pytest.mark.parametrize(
+    "link", ["?page=2", "./?page=2", "/news/?page=2", "//example.org/news/?page=2", FOLDER + "?page=2"]
+)
+def test_an_address_shows_the_next_page_however_it_is_written(link):
+    pager = f"<a href=/sport/?page=2>体育</a><a href={link}>继续</a>"
+    assert read_list(page(pager), FOLDER).next == FOLDER + "?page=2"
+
+
 def test_the_page_number_decides_when_the_words_mislead():
     pager = "<a href=../4/>« Previous</a><a href=../2/>Next »</a>"
     assert read_list(page(pager), f"{FOLDER}page/3/").next == f"{FOLDER}page/4/"
