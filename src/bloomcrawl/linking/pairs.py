@@ -28,7 +28,7 @@ def relation(a: Traits, b: Traits) -> Relation | None:
         return Relation.COPY
     if a.round == b.round and not may_be_one_number(a.number, b.number):
         return None
-    name = max([0, *[len(name) for name in a.names if name in b.names]])
+    name = max((len(name) for name in a.names if name in b.names), default=0)
     may_be_one_place = not _differ(a.province, b.province)
     if _agree(a.number, b.number):
         is_sure = name or (a.buyer and b.buyer) or (len(a.number) >= _UNIQUE_NUMBER and may_be_one_place)
