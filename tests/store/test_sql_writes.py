@@ -41,7 +41,7 @@ def test_each_notice_has_one_body_and_it_is_text(backend):
 @pytest.mark.parametrize("kind", ["sqlite"])
 def test_batches_of_any_size_store_their_own_rows_and_no_others(backend):
     store, count = NoticeStore(backend), 0
-    for size in (300, 257, 256, 65, 64, 17, 16, 2, 1, 15):
+    for size in (200, 128, 65, 64, 63, 1):
         store.add_rows([listing(n) for n in range(count, count + size)])
         store.save([fetched(n) for n in range(count, count + size)])
         count += size

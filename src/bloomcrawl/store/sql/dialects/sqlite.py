@@ -21,9 +21,8 @@ if TYPE_CHECKING:
     from sqlalchemy import Engine
 
 OLDEST_SQLITE = (3, 33)  # for UPDATE ... FROM
-# Compiling a statement takes longer than running it. So rows are padded to one of these counts, and it is reused.
-_ROW_COUNTS = (1, 16, 64, 256)
-_CACHED_STATEMENTS = 48
+_ROWS_AT_ONCE = 64  # Compiling a statement can take longer than running it, so most have this one size.
+_CACHED_STATEMENTS = 32  # few, since each keeps a copy of its last values
 _SETTINGS = """
     PRAGMA synchronous = FULL;
     PRAGMA secure_delete = OFF;
@@ -36,7 +35,7 @@ _SETTINGS = """
 class SqliteRunner(StatementRunner):
     """sqlite3 releases the GIL at every row, and then waits for the event loop to give it back.
 
-    So here a whole batch goes in or out in one step, during which SQLite runs beside the loop.
+    So here many rows go in or out in one step, during which SQLite runs beside the loop.
     """
 
     kind = "sqlite"
@@ -58,7 +57,7 @@ class SqliteRunner(StatementRunner):
     def insert(self, table: Table, rows: Sequence[Values], ending: str = "") -> None:
         # A failure ends the transaction, so SQLite need not keep a journal by which to undo this statement alone.
         cells = ("CAST(? AS TEXT)" if table is bodies and type_ is TEXT else "?" for type_ in table.columns.values())
-        self._run_with_rows(f"INSERT OR FAIL INTO {table} {{}} {ending}", list(cells), rows, is_large=table is bodies)
+        self._run_with_rows(f"INSERT OR FAIL INTO {table} {{}} {ending}", list(cells), rows)
 
     def update(self, table: Table, where: str, columns: Columns, rows: Sequence[Values]) -> None:
         self._run_with_rows(self._update_from(table, where, columns, "{}"), ["?"] * len(columns), rows)
@@ -73,15 +72,9 @@ class SqliteRunner(StatementRunner):
     def create_table(self, table: Table, options: str = "") -> None:
         super().create_table(table, "WITHOUT ROWID" * (table in CLUSTERED))
 
-    def _run_with_rows(self, sql: str, cells: list[str], rows: Sequence[Values], is_large: bool = False) -> None:
-        row = f"({','.join(cells)})"
-        for some in chunks(rows, _ROW_COUNTS[-1]):
-            room = next(count for count in _ROW_COUNTS if count >= len(some))
-            statement = sql.format(f"SELECT * FROM (VALUES {','.join([row] * room)}) LIMIT ?")
-            blanks, values = [0] * (len(cells) * room), flat(some)
-            self._cursor.execute(statement, [*values, *blanks[len(values) :], len(some)])
-            if is_large:  # A cached statement keeps a copy of its last values.
-                self._cursor.execute(statement, [*blanks, 0])
+    def _run_with_rows(self, sql: str, cells: list[str], rows: Sequence[Values]) -> None:
+        for some in chunks(rows, _ROWS_AT_ONCE):
+            self._cursor.execute(sql.format("VALUES " + ",".join([f"({','.join(cells)})"] * len(some))), flat(some))
 
     def _start_wal(self) -> None:
         """SQLite does not wait for this lock by itself."""
