@@ -24,7 +24,7 @@ class Relation(IntEnum):
 def relation(a: Traits, b: Traits) -> Relation | None:
     if have_other_buyers(a.buyer, b.buyer) or (days := abs(a.day - b.day)) > NUMBER_DAYS:
         return None
-    if _is_copy(a, b):
+    if are_copies(a, b):
         return Relation.COPY
     if a.round == b.round and not may_be_one_number(a.number, b.number):
         return None
@@ -65,8 +65,8 @@ def cannot_be_copies(a: Traits, b: Traits) -> bool:
     )
 
 
-def _is_copy(a: Traits, b: Traits) -> bool:
-    if cannot_be_copies(a, b):
+def are_copies(a: Traits, b: Traits) -> bool:
+    if cannot_be_copies(a, b) or abs(a.day - b.day) > NUMBER_DAYS:
         return False
     shorter, longer = sorted((a.title, b.title), key=len)
     has_title = len(shorter) > 5 and shorter in longer

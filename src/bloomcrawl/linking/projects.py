@@ -8,7 +8,14 @@ from operator import attrgetter
 from msgspec import Struct
 
 from bloomcrawl.linking.deadlines import open_until, own_deadline
-from bloomcrawl.linking.pairs import Relation, cannot_be_copies, have_other_buyers, may_be_one_number, relation
+from bloomcrawl.linking.pairs import (
+    Relation,
+    are_copies,
+    cannot_be_copies,
+    have_other_buyers,
+    may_be_one_number,
+    relation,
+)
 from bloomcrawl.linking.traits import Traits
 
 # Together these bound the work for one notice, however many are stored.
@@ -45,14 +52,21 @@ def link_projects(notices: Sequence[Linked]) -> Iterator[list[Linked]]:
 def _grouped(notices: list[Linked]) -> Iterator[list[Linked]]:
     traits = [notice.traits for notice in notices]
     copies, projects = ([[at] for at in range(len(notices))] for _ in range(2))
-    for kind, _, a, b in sorted(_relations(traits)):
-        if kind is Relation.COPY:
-            if _join(copies, a, b, traits, _may_be_one_notice):
-                _join(projects, a, b, traits, lambda *_: True)  # no project has more than copies yet
-        elif kind is Relation.NUMBER:
+    # The surest relations first. Most pairs are in one group before their turn comes, and need not be compared.
+    pairs = sorted(_neighbours(traits))
+    for _, a, b in pairs:
+        is_copy = copies[a] is not copies[b] and are_copies(traits[a], traits[b])
+        if is_copy and _join(copies, a, b, traits, _may_be_one_notice):
+            _join(projects, a, b, traits, lambda *_: True)  # no project has more than copies yet
+    with_one_name = []
+    for _, a, b in pairs:
+        kind = projects[a] is not projects[b] and relation(traits[a], traits[b])
+        if kind is Relation.NUMBER:
             _join(projects, a, b, traits, _may_be_one_buyer)
-        else:
-            _join(projects, a, b, traits, _may_be_one_purchase)
+        elif kind is Relation.NAME:
+            with_one_name.append((a, b))
+    for a, b in with_one_name:
+        _join(projects, a, b, traits, _may_be_one_purchase)
     for at, project in enumerate(projects):
         if project[0] == at:
             yield _linked(
@@ -60,15 +74,17 @@ def _grouped(notices: list[Linked]) -> Iterator[list[Linked]]:
             )
 
 
-def _relations(traits: list[Traits]) -> Iterator[tuple[Relation, int, int, int]]:
-    """Each with the days between its notices, so that the nearest are joined first."""
+def _neighbours(traits: list[Traits]) -> list[tuple[int, int, int]]:
+    """The pairs to compare, each after the days between its notices, so that the nearest are joined first."""
     by_term: defaultdict[bytes, list[int]] = defaultdict(list)
+    days, pairs = [notice.day for notice in traits], []
     for b, notice in enumerate(traits):
-        for a in {a for term in notice.terms for a in by_term[term][-NEIGHBOURS:]}:
-            if kind := relation(traits[a], notice):
-                yield kind, notice.day - traits[a].day, a, b
+        earlier: set[int] = set()
         for term in notice.terms:
+            earlier.update(by_term[term][-NEIGHBOURS:])
             by_term[term].append(b)
+        pairs += [(notice.day - days[a], a, b) for a in earlier]
+    return pairs
 
 
 def _join(
