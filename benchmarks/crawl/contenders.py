@@ -1,5 +1,6 @@
 """Who takes part, how each is started, and where its notices end up."""
 
+import compileall
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import msgspec
 
+import bloomcrawl
 from benchmarks.crawl.pages import list_path
 
 HERE = Path(__file__).parent
@@ -41,6 +43,8 @@ class Contender:
             _build_go(self.script, peers)
         elif self.script:
             install_peers(peers)
+        else:  # as pip does for the peers, but not for an editable install
+            compileall.compile_dir(Path(bloomcrawl.__file__).parent, quiet=1)
 
     def prepare(self, folder: Path, origins: list[str], peers: Path, redis_url: str | None, store: str = STORE) -> list:
         """Write what the contender needs into its folder, and return its command."""
