@@ -5,6 +5,7 @@ from urllib.parse import unquote, urljoin
 
 from turbohtml import Document, Element, Text
 
+from bloomcrawl.extract.appearance import EMBEDDED
 from bloomcrawl.notice import Attachment
 
 _EXTENSION = r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|et|rtf|od[ts]|csv|txt|zip|rar|7z|gz|dwg|ceb|\w{0,4}(?:zf|cf))"
@@ -26,6 +27,10 @@ def file_link(element: Element) -> Attachment | None:
     name, title = element.text if element.tag == "a" else "", element.attr("download") or element.attr("title") or ""
     is_named = name.strip() and (_FILE_IN_TEXT.search(name) or not _FILE_IN_TEXT.search(title))
     return Attachment(name if is_named else title, url)
+
+
+def embedded_elements(document: Document) -> list[Element]:
+    return [each for kind in EMBEDDED.split(", ") for each in document.select(kind)]  # faster than one search
 
 
 def scripted_files(document: Document) -> list[str]:

@@ -8,19 +8,18 @@ from zoneinfo import ZoneInfo
 
 from turbohtml import Element, Text
 
-from bloomcrawl.extract.appearance import with_hidden_marked
+from bloomcrawl.extract.appearance import EMBEDDED, with_hidden_marked
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.date_patterns import FULL_DATE
 from bloomcrawl.extract.menus import MARK, require_whole
 from bloomcrawl.extract.source import Source
 from bloomcrawl.infer.dom.selectors import classes, path_to_root
-from bloomcrawl.infer.notice.attachments import file_link, scripted_files
+from bloomcrawl.infer.notice.attachments import embedded_elements, file_link, scripted_files
 from bloomcrawl.infer.notice.template import PageTemplate
 from bloomcrawl.infer.notice.titles import first_past, resembles
 from bloomcrawl.notice import Attachment, Row
 
 _MAY_BE_FILE = "a:not([href$=htm], [href$=html], [href$='/'])"
-_EMBEDDED = "iframe, embed, object, [pdfsrc]"
 _LONGEST_BYLINE = 200
 _MORE_AROUND = 60  # characters by which the text around a body may grow, besides a tenth
 _MOST_KNOWN_LINKS = 2000
@@ -91,8 +90,8 @@ class TemplateReader:
         dated = document.select_one(template.published) if template.published else None
         published = date_in(dated, source, now, timezone) if dated else None
         row = Row(title=title or hint.title, published=published, body=body.text, body_html=body.html)
-        embedded = [each for kind in _EMBEDDED.split(", ") for each in document.select(kind)]  # faster than one search
-        links = found[0].select(f"a, {_EMBEDDED}" if embedded else "a")
+        embedded = embedded_elements(document)
+        links = found[0].select(f"a, {EMBEDDED}" if embedded else "a")
         beside = self._files_beside([*document.select(_MAY_BE_FILE), *embedded], set(links))
         is_whole = row.title and (published or hint.published)
         if not is_whole or any(place not in self._file_places for place, _ in beside):
