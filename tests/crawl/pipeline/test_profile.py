@@ -167,6 +167,14 @@ def test_a_viewers_remark_is_no_apology(reader_after, keys, remark):
     assert "https://example.org/7.pdf" in row.body_html
 
 
+@pytest.mark.parametrize("count", [0, 3], ids=["first page", "later page"])
+@pytest.mark.parametrize("tag", ["iframe", "embed", "object"])
+@pytest.mark.parametrize("attribute", ["src", "data"])
+def test_an_embedded_file_is_an_attachment_whichever_attribute_names_it(reader_after, count, tag, attribute):
+    row = reader_after(count).read(7, page(7, f'{text(7)}<{tag} {attribute}="/7.pdf"></{tag}>'))
+    assert [file.url for file in row.attachments] == ["https://example.org/7.pdf"]
+
+
 def test_values_in_read_only_fields_are_text(reader_after):
     table = '<table><tr><td>中标价</td><td><input readonly value="312万元"></td></tr></table>'
     assert "312万元" in reader_after().read(7, page(7, text(7) + table)).body

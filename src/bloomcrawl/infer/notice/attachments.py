@@ -5,7 +5,6 @@ from urllib.parse import unquote, urljoin
 
 from turbohtml import Document, Element, Text
 
-from bloomcrawl.extract.appearance import EMBEDDED
 from bloomcrawl.notice import Attachment
 
 _EXTENSION = r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|et|rtf|od[ts]|csv|txt|zip|rar|7z|gz|dwg|ceb|\w{0,4}(?:zf|cf))"
@@ -29,8 +28,8 @@ def file_link(element: Element) -> Attachment | None:
     return Attachment(name if is_named else title, url)
 
 
-def embedded_elements(document: Document) -> list[Element]:
-    return [each for kind in EMBEDDED.split(", ") for each in document.select(kind)]  # faster than one search
+def embedded_elements(document: Document, kinds: str) -> list[Element]:
+    return [each for kind in kinds.split(", ") for each in document.select(kind)]  # faster than one search
 
 
 def scripted_files(document: Document) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from bloomcrawl.extract.appearance import EMBEDDED
 from bloomcrawl.extract.bodies import read_attachments
 from bloomcrawl.extract.formats import parse_fragment
 from bloomcrawl.extract.source import Source
@@ -59,7 +60,7 @@ def _embedded(source: Source, row: Row) -> list[Attachment]:
     html = row.body_html or ""
     if source.is_json:
         return linked_files(source, html, "a[href]:empty") if FRAME_LINK in html else []
-    frames, scripted = embedded_elements(source.html), scripted_files(source.html)
+    frames, scripted = embedded_elements(source.html, EMBEDDED), scripted_files(source.html)
     if not (shown := _resolved(source, [*filter(None, map(file_url, frames)), *scripted])):
         return []
     # A script leaves no trace in the body, so only the lack of text shows that its file belongs there.

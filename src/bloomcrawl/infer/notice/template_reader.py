@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from turbohtml import Element, Text
 
-from bloomcrawl.extract.appearance import EMBEDDED, with_hidden_marked
+from bloomcrawl.extract.appearance import with_hidden_marked
 from bloomcrawl.extract.bodies import read_attachments, read_body
 from bloomcrawl.extract.date_patterns import FULL_DATE
 from bloomcrawl.extract.menus import MARK, require_whole
@@ -20,6 +20,7 @@ from bloomcrawl.infer.notice.titles import first_past, resembles
 from bloomcrawl.notice import Attachment, Row
 
 _MAY_BE_FILE = "a:not([href$=htm], [href$=html], [href$='/'])"
+_MAY_EMBED_FILE = "iframe, embed, object, [pdfsrc]"  # with any attribute, even one that a browser does not show
 _LONGEST_BYLINE = 200
 _MORE_AROUND = 60  # characters by which the text around a body may grow, besides a tenth
 _MOST_KNOWN_LINKS = 2000
@@ -90,8 +91,8 @@ class TemplateReader:
         dated = document.select_one(template.published) if template.published else None
         published = date_in(dated, source, now, timezone) if dated else None
         row = Row(title=title or hint.title, published=published, body=body.text, body_html=body.html)
-        embedded = embedded_elements(document)
-        links = found[0].select(f"a, {EMBEDDED}" if embedded else "a")
+        embedded = embedded_elements(document, _MAY_EMBED_FILE)
+        links = found[0].select(f"a, {_MAY_EMBED_FILE}" if embedded else "a")
         beside = self._files_beside([*document.select(_MAY_BE_FILE), *embedded], set(links))
         is_whole = row.title and (published or hint.published)
         if not is_whole or any(place not in self._file_places for place, _ in beside):
